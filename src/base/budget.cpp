@@ -1,0 +1,39 @@
+#include "base/budget.h"
+
+#include <algorithm>
+#include <atomic>
+
+#include "base/settings.h"
+
+namespace wring {
+namespace {
+std::atomic<size_t> transit_used = 0;
+}
+
+unsigned worker_count() {
+  // A worker holds its block, the offsets and values taken from it, and output with its compressor.
+  constexpr size_t kBlocksPerWorker = 12;
+  constexpr size_t kAlwaysAllowed = 2;
+  const size_t per_worker = std::max(settings().block_size * kBlocksPerWorker, 256 * kKiB);
+  return std::min<size_t>(settings().threads, std::max(settings().memory / 8 / per_worker, kAlwaysAllowed));
+}
+
+size_t holder_share(size_t holders) { return settings().memory / 8 * 5 / std::max<size_t>(holders, 1); }
+
+size_t Reservation::limit() { return settings().memory / 4; }
+
+bool Reservation::try_grow(size_t bytes) {
+  size_t used = transit_used.load();
+  do {
+    if (bytes > limit() || used > limit() - bytes) return false;
+  } while (!transit_used.compare_exchange_weak(used, used + bytes));
+  size_ += bytes;
+  return true;
+}
+
+void Reservation::shrink(size_t bytes) {
+  size_ -= bytes;
+  transit_used -= bytes;
+}
+
+}  // namespace wring

@@ -1,0 +1,71 @@
+// Exact decimals of up to 38 digits, and doubles.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+
+#include "base/arena.h"
+#include "data/field.h"
+
+namespace wring {
+
+using Int128 = __int128;
+using UInt128 = unsigned __int128;
+
+constexpr int kMaxDigits = 38;
+
+// How a column's fields spell decimals.
+struct DecimalMark {
+  char mark = '.';
+  // It was inferred in a semicolon file, so a number with the other mark contradicts it and stops the run
+  // even where text would be accepted.
+  bool inferred = false;
+};
+
+struct Number {
+  enum class Kind : uint8_t {
+    missing,
+    small,  // A decimal whose units fit in `low`.
+    wide,   // Any other decimal.
+    real,
+    text,  // No number: only from read_numbers().
+  };
+
+  int64_t low = 0;
+  int64_t high = 0;
+  Kind kind = Kind::missing;
+  uint8_t scale = 0;  // A decimal is units() / 10^scale, with scale at most kMaxDigits.
+
+  static Number integer(int64_t value, int places = 0) {
+    return {value, value >> 63, Kind::small, static_cast<uint8_t>(places)};
+  }
+  static Number decimal(Int128 value, int places) {
+    const auto low_part = static_cast<int64_t>(value);
+    return {low_part, static_cast<int64_t>(value >> 64), low_part == value ? Kind::small : Kind::wide,
+            static_cast<uint8_t>(places)};
+  }
+  // `value` must be finite.
+  static Number real(double value) { return {std::bit_cast<int64_t>(value), 0, Kind::real, 0}; }
+
+  bool missing() const { return kind == Kind::missing; }
+  bool is_text() const { return kind == Kind::text; }
+  bool is_decimal() const { return kind == Kind::small || kind == Kind::wide; }
+  bool is_number() const { return is_decimal() || kind == Kind::real; }
+  Int128 units() const {
+    return static_cast<Int128>(static_cast<UInt128>(high) << 64 | static_cast<uint64_t>(low));
+  }
+  double real_value() const { return std::bit_cast<double>(low); }
+};
+
+// Reads each field as a number, or as missing or Kind::text. Returns whether any was text.
+bool read_numbers(const Field* fields, size_t count, char decimal_mark, Number* out);
+
+// Neither may be missing or text. Negative, zero or positive, by value.
+int compare(const Number& a, const Number& b);
+// The nearest double.
+double to_double(const Number& number);
+
+// The text, with its tag, in `arena`.
+Field format_number(const Number& number, Arena& arena);
+
+}  // namespace wring

@@ -1,0 +1,40 @@
+#include "data/schema.h"
+
+#include <algorithm>
+
+#include "base/message.h"
+
+namespace wring {
+
+std::vector<std::string> Schema::names() const {
+  std::vector<std::string> result;
+  result.reserve(size());
+  for (const ColumnInfo& column : columns) result.push_back(column.name);
+  return result;
+}
+
+std::optional<size_t> Schema::find(std::string_view name) const {
+  for (size_t i = 0; i < size(); ++i) {
+    if (columns[i].name == name) return i;
+  }
+  std::optional<size_t> found;
+  for (size_t i = 0; i < size(); ++i) {
+    if (!equal_ignoring_case(columns[i].name, name)) continue;
+    if (found) return std::nullopt;
+    found = i;
+  }
+  return found;
+}
+
+size_t Schema::index_of(std::string_view name, Span span) const {
+  if (const auto index = find(name)) return *index;
+  throw ProgramError(span, "no column named {}{}", printable(name),
+                     columns.empty() ? ": the input is empty" : suggest(name, names()));
+}
+
+bool Schema::has_exactly(std::string_view name) const {
+  return std::any_of(columns.begin(), columns.end(),
+                     [&](const ColumnInfo& column) { return column.name == name; });
+}
+
+}  // namespace wring

@@ -1,0 +1,107 @@
+#include "exec/pass.h"
+
+#include <atomic>
+#include <mutex>
+#include <thread>
+
+namespace wring {
+
+class Pass {
+ public:
+  Pass(Source& source, Consumer& out) : source_(source), out_(out) {}
+
+  // One morsel; false once the pass is over.
+  bool advance(Worker& worker) {
+    if (stopped_) return false;
+    try {
+      throw_if_cancelled();
+      worker.arena.clear();
+      if (!source_.produce(worker, out_)) return false;
+    } catch (...) {
+      cancel_run();
+      stop();
+      throw;
+    }
+    if (!out_.wants_more()) stop();
+    return true;
+  }
+
+  void report(const Batch& batch) {
+    {
+      const std::lock_guard lock(mutex_);
+      const std::pair position(batch.sequence, batch.size);
+      if (!fault_ || position < fault_position_) {
+        fault_ = batch.fault;
+        fault_position_ = position;
+      }
+    }
+    stop();
+  }
+
+  void throw_fault() const {
+    if (fault_) std::rethrow_exception(fault_);
+  }
+
+ private:
+  void stop() {
+    if (!stopped_.exchange(true)) source_.interrupt();
+  }
+
+  Source& source_;
+  Consumer& out_;
+  std::atomic<bool> stopped_ = false;
+  std::mutex mutex_;
+  std::exception_ptr fault_;
+  std::pair<uint64_t, size_t> fault_position_;
+};
+
+bool Worker::report_fault(const Batch& batch) const {
+  if (batch.fault) pass->report(batch);
+  return batch.fault != nullptr;
+}
+
+Driver::Driver(uint64_t first_pass) : workers_(worker_count()), next_pass_(first_pass) {
+  for (unsigned i = 0; i < workers_.size(); ++i) workers_[i].index = i;
+}
+
+void Driver::pump(Source& source, Consumer& out) {
+  Pass pass(source, out);
+  for (Worker& worker : workers_) {
+    worker.pass = &pass;
+    worker.first_sequence = next_pass_ << kMorselBits;
+  }
+  ++next_pass_;
+  if (pass.advance(workers_[0])) {
+    in_parallel(source.exhausted() ? 1 : workers_.size(), [&](size_t index) {
+      while (pass.advance(workers_[index])) {
+      }
+    });
+  }
+  pass.throw_fault();
+}
+
+void in_parallel(size_t count, const std::function<void(size_t)>& task) {
+  std::mutex mutex;
+  std::exception_ptr failure;
+  std::atomic<bool> cancelled = false;
+  const auto guarded = [&](size_t index) {
+    try {
+      task(index);
+    } catch (const Cancelled&) {
+      cancelled = true;
+    } catch (...) {
+      const std::lock_guard lock(mutex);
+      if (!failure) failure = std::current_exception();
+      cancel_run();
+    }
+  };
+  if (count > 0) {
+    std::vector<std::jthread> threads;
+    for (size_t index = 1; index < count; ++index) threads.emplace_back(guarded, index);
+    guarded(0);
+  }
+  if (failure) std::rethrow_exception(failure);
+  if (cancelled) throw Cancelled();
+}
+
+}  // namespace wring

@@ -1,0 +1,64 @@
+// A program is split into statements and steps here; each step then reads its own arguments through a Parser.
+// No word is reserved: a word is a keyword only where a step asks for it.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "lang/ast.h"
+#include "lang/lexer.h"
+#include "lang/options.h"
+
+namespace wring {
+
+// A cursor over one step's tokens. Every failure is a ProgramError that says what was expected.
+class Parser {
+ public:
+  Parser(std::vector<Token> tokens, const Parameters& parameters);
+
+  Span span() const;       // The whole step.
+  Span next_span() const;  // The next token, or the step's end.
+  bool at_end() const;
+  void expect_end() const;
+  size_t remaining() const;  // Tokens.
+
+  // `spelling` is a bare word or a symbol.
+  bool peek(std::string_view spelling, size_t ahead = 0) const;
+  bool accept(std::string_view spelling);
+  void expect(std::string_view spelling);
+
+  // `what` completes "expected ...".
+  ast::Name name(std::string_view what);
+  bool at_text() const;
+  ast::Text text(std::string_view what);
+  // A string for the shell, in which ${NAME} is left as it is.
+  ast::Text command();
+  bool at_count() const;
+  uint64_t count(std::string_view what);
+
+  ast::Expr expression();
+  ast::ColumnList column_list();
+  // NAME = EXPR, ...
+  std::vector<ast::Assignment> assignments(bool names_optional = false);
+  // All that remains. An unknown or repeated name is an error.
+  Options options(std::span<const OptionInfo> known);
+
+ private:
+  std::vector<Token> tokens_;
+  const Parameters* parameters_;
+  size_t next_ = 0;
+};
+
+struct Statement {
+  std::optional<ast::Name> view;
+  std::vector<Parser> steps;  // Each stands at the step's name, or at the name of the view that starts it.
+};
+
+std::vector<Statement> parse_program(std::string_view text, const Parameters& parameters);
+
+// The message, then the program's line with carets under the error. `origin` is a script's path, or empty.
+std::string render(const ProgramError& error, std::string_view text, std::string_view origin);
+
+}  // namespace wring
