@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace wring {
@@ -25,6 +26,9 @@ class ByteSource {
   // Waits for at least one byte, then takes what is ready without waiting again. 0 means a clean end:
   // damage is an Error that names the input, thrown only after all bytes before it were returned.
   virtual size_t read(char* out, size_t capacity) = 0;
+  // True only if read() would not wait on another process now; for the second, ever.
+  virtual bool ready() { return never_waits(); }
+  virtual bool never_waits() const { return false; }
   // Non-null where reads can be made in parallel, at any offset.
   virtual const PlainFile* plain_file() const { return nullptr; }
 };
@@ -63,5 +67,12 @@ class Input {
 // Never waits, and holds no descriptor for a regular file before next(). A pipe is opened in the background
 // at once, and is drained into a spool whenever the run would otherwise starve on another pipe.
 std::unique_ptr<Input> open_input(const InputSpec& spec);
+
+// The names of the data members of the archive in `spec`, as member= takes them: those that match, if it has
+// a glob. An Error if the input is no archive.
+std::vector<std::string> list_members(const InputSpec& spec);
+
+// Whether `path` starts with http://, https:// or ftp://.
+bool is_url(std::string_view path);
 
 }  // namespace wring

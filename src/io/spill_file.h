@@ -16,6 +16,9 @@ class SpillFile {
   SpillFile& operator=(const SpillFile&) = delete;
   ~SpillFile();
 
+  // Whether --max-tmp allows `size` more bytes now.
+  static bool has_room(size_t size);
+
   // Returns the offset of the bytes.
   uint64_t append(std::string_view bytes);
   void read_at(uint64_t offset, char* out, size_t size) const;
@@ -25,7 +28,7 @@ class SpillFile {
   uint64_t size() const { return size_; }
 
  private:
-  std::once_flag created_;
+  std::mutex creation_;
   int descriptor_ = -1;
   std::atomic<uint64_t> size_ = 0;
   std::atomic<uint64_t> discarded_ = 0;
