@@ -31,6 +31,7 @@ add_executable(wring src/cli/main.cpp)
 target_compile_definitions(wring PRIVATE WRING_VERSION="${PROJECT_VERSION}")
 target_link_libraries(wring PRIVATE wring_core)
 
+add_subdirectory(bench)
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)

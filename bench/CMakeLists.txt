@@ -1,0 +1,1 @@
+add_executable(generate EXCLUDE_FROM_ALL generate.cpp)
