@@ -5,14 +5,10 @@
 #include <cstdint>
 
 #include "base/arena.h"
+#include "data/digits.h"
 #include "data/field.h"
 
 namespace wring {
-
-using Int128 = __int128;
-using UInt128 = unsigned __int128;
-
-constexpr int kMaxDigits = 38;
 
 // How a column's fields spell decimals.
 struct DecimalMark {
@@ -60,12 +56,52 @@ struct Number {
 // Reads each field as a number, or as missing or Kind::text. Returns whether any was text.
 bool read_numbers(const Field* fields, size_t count, char decimal_mark, Number* out);
 
-// Neither may be missing or text. Negative, zero or positive, by value.
-int compare(const Number& a, const Number& b);
+inline Number read_number(const Field& field, char decimal_mark) {
+  Number number;
+  read_numbers(&field, 1, decimal_mark, &number);
+  return number;
+}
+
+// Two small decimals in units of their common scale, where their sum cannot overflow.
+struct Aligned {
+  Int128 a;
+  Int128 b;
+  int scale;
+};
+
+inline bool can_align(const Number& a, const Number& b) {
+  return a.kind == Number::Kind::small && b.kind == Number::Kind::small &&
+         static_cast<unsigned>(a.scale - b.scale + kWordDigits) <= 2 * kWordDigits;
+}
+
+inline Aligned align(const Number& a, const Number& b) {
+  const int scale = a.scale > b.scale ? a.scale : b.scale;
+  return {Int128{a.low} * kPowersOfTen[scale - a.scale], Int128{b.low} * kPowersOfTen[scale - b.scale],
+          scale};
+}
+
+int compare_any(const Number& a, const Number& b);
+
+// Neither may be missing or text. Negative, zero or positive, by value. A double counts as its printed form,
+// so 1 / 10 equals 0.1. Texts of over 38 digits have lost some here: compare_values() is exact for them.
+inline int compare(const Number& a, const Number& b) {
+  if (!can_align(a, b)) return compare_any(a, b);
+  const Aligned both = align(a, b);
+  return static_cast<int>(both.a > both.b) - static_cast<int>(both.a < both.b);
+}
+
 // The nearest double.
 double to_double(const Number& number);
 
-// The text, with its tag, in `arena`.
+// units / 10^scale, for any scale.
+struct Scaled {
+  Int128 units;
+  int scale;
+};
+// A decimal's value, or that of a double's printed form.
+Scaled printed_value(const Number& number);
+
+// The text, with its tag, in `arena`. Only a double below 0.0001 gets an exponent.
 Field format_number(const Number& number, Arena& arena);
 
 }  // namespace wring

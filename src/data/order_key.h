@@ -20,6 +20,9 @@ char* encode_value(char* out, const Field& field, char decimal_mark, ValueKind& 
 // As encode_value(), with equal numbers then ordered by bytes: keys are equal only if the bytes are.
 char* encode_group_value(char* out, const Field& field, char decimal_mark, ValueKind& kind);
 
+// Negative, zero or positive, as the fields' encode_value() keys would compare.
+int compare_values(const Field& a, char a_mark, const Field& b, char b_mark);
+
 // By bytes. `padded` has kPadding readable bytes after it.
 char* encode_bytes(char* out, std::string_view padded);
 
