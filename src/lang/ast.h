@@ -41,7 +41,13 @@ struct Expr {
   Span span;
   std::vector<Expr> arguments = {};
   std::string label = {};  // The NAME of an argument written NAME=VALUE.
+  // A run such as a + b - c, a * b / c or a or b or c is one call, so that a long one is not deep. In a call
+  // of "+" or "*", this is the operator that stands before each argument but the first.
+  char joined_by = 0;
 };
+
+// The expression as a program would spell it, shortened if long.
+std::string describe(const Expr& tree);
 
 // Each item is a column, a range or a call of cols().
 using ColumnList = std::vector<Expr>;

@@ -24,7 +24,7 @@ class Parser {
   void expect_end() const;
   size_t remaining() const;  // Tokens.
 
-  // `spelling` is a bare word or a symbol.
+  // `spelling` is a symbol, or a bare word in any letter case.
   bool peek(std::string_view spelling, size_t ahead = 0) const;
   bool accept(std::string_view spelling);
   void expect(std::string_view spelling);
@@ -45,10 +45,31 @@ class Parser {
   // All that remains. An unknown or repeated name is an error.
   Options options(std::span<const OptionInfo> known);
 
+  // Throws "expected WHAT", or better advice if what comes next is a well-known mistake.
+  [[noreturn]] void fail(std::string_view what) const;
+
  private:
+  // From the loosest to the tightest.
+  enum class Level { disjunction, conjunction, negation, comparison, sum, product, sign };
+
+  bool at(Token::Kind kind, size_t ahead = 0) const;
+  bool at_name(size_t ahead = 0) const;
+  bool at_negation() const;
+  const char* operator_of(Level level) const;
+  Span since(uint32_t begin) const;
+  ast::Expr binary(Level level);
+  ast::Expr comparison();
+  ast::Expr prefixed(const char* name, Level operand);
+  ast::Expr operand();
+  ast::Expr column_or_range();
+  void arguments(ast::Expr& call);
+  void descend();
+  ast::Text option_value(const ast::Name& option);
+
   std::vector<Token> tokens_;
   const Parameters* parameters_;
   size_t next_ = 0;
+  size_t depth_ = 0;
 };
 
 struct Statement {
