@@ -1,0 +1,77 @@
+// Output formats. A file is an encoder's header, its records and its footer; since records are encoded
+// without regard to their neighbours, workers encode side by side.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "base/buffer.h"
+#include "data/batch.h"
+#include "data/schema.h"
+#include "lang/ast.h"
+
+namespace wring {
+
+struct EncoderOptions {
+  char delimiter = ',';
+  bool header = true;
+  bool crlf = false;
+  bool terminal = false;
+  std::optional<ast::Text> encoding;
+  std::optional<ast::Text> fixed;
+  std::optional<size_t> record_length;  // Fixed records have this size, and no line ends.
+  bool widths_in_characters = false;
+
+  std::string_view line_end() const { return crlf ? "\r\n" : "\n"; }
+};
+
+// The serial half of a format that must see records together. One per file.
+class Pager {
+ public:
+  virtual ~Pager() = default;
+  // Takes whole encoded records, and appends to `out` what is ready to show.
+  virtual void add(std::string_view records, Buffer& out) = 0;
+  virtual void flush(Buffer& out) = 0;
+};
+
+// One per thread.
+class Encoder {
+ public:
+  virtual ~Encoder() = default;
+
+  // Appends the records. If `ends` is given, it receives the size of `out` after each. A value that the
+  // format cannot hold is a RowError, and leaves `out` unfinished.
+  virtual void encode(const Batch& batch, Buffer& out, size_t* ends, Arena& arena) = 0;
+  virtual bool can_fail() const { return false; }
+
+  virtual std::string header() { return {}; }
+  virtual std::string footer() { return {}; }
+  // What every encoded record starts with, and a file's first must lose.
+  virtual std::string separator() { return {}; }
+  virtual std::unique_ptr<Pager> pager() const { return nullptr; }
+};
+
+// `schema` must outlive the encoder.
+using MakeEncoder = std::unique_ptr<Encoder>(const Schema& schema, const EncoderOptions& options);
+
+struct OutputFormat {
+  const char* name;
+  const char* suffixes;  // That choose it, separated by spaces.
+  MakeEncoder* make;
+  bool delimited = false;
+  char delimiter = 0;  // 0 follows the input.
+};
+
+std::span<const OutputFormat> output_formats();
+std::vector<std::string> output_format_names();
+const OutputFormat* find_output_format(std::string_view name);
+
+MakeEncoder make_delimited_encoder;
+MakeEncoder make_excel_encoder;
+
+// The column names as a batch of one record.
+Batch names_as_record(const Schema& schema, Arena& arena);
+
+}  // namespace wring

@@ -1,0 +1,91 @@
+#include "steps/write/block_queue.h"
+
+#include <algorithm>
+
+#include "base/settings.h"
+#include "exec/pass.h"
+#include "steps/write/reorder.h"
+
+namespace wring {
+
+BlockQueue::BlockQueue(const Compression& compression)
+    : compression_(compression), compressors_(worker_count()) {}
+
+void BlockQueue::push(ByteSink& sink, Action action, Buffer bytes) {
+  if (action == Action::compress && compression_.codec == Codec::none) action = Action::write;
+  const std::lock_guard lock(mutex_);
+  blocks_.push_back({&sink, action, std::move(bytes)});
+  if (action == Action::compress) unclaimed_.push_back(&blocks_.back());
+}
+
+void BlockQueue::work(size_t worker) {
+  std::unique_lock lock(mutex_);
+  for (;;) {
+    if (!writing_ && !blocks_.empty() && blocks_.front().action != Action::compress) {
+      write_front(lock);
+    } else if (!unclaimed_.empty()) {
+      compress_next(worker, lock);
+    } else if (blocks_.size() >= write_queue_limit()) {
+      wait_unless_cancelled(moved_, lock);
+    } else {
+      return;
+    }
+  }
+}
+
+void BlockQueue::finish() {
+  constexpr size_t kWorthAThread = 64 * kKiB;
+  size_t bytes = 0;
+  for (const Block* block : unclaimed_) bytes += block->bytes.size();
+  const size_t threads = std::min({bytes / kWorthAThread, unclaimed_.size(), compressors_.size()});
+  in_parallel(std::max<size_t>(threads, 1), [this](size_t worker) { work(worker); });
+}
+
+void BlockQueue::compress_next(size_t worker, std::unique_lock<std::mutex>& lock) {
+  Block& block = *unclaimed_.front();
+  unclaimed_.pop_front();
+  lock.unlock();
+  throw_if_cancelled();
+  if (!compressors_[worker]) compressors_[worker] = make_compressor(compression_);
+  Buffer compressed = take_buffer();
+  compressors_[worker]->compress(block.bytes.view(), compressed);
+  recycle(std::exchange(block.bytes, std::move(compressed)));
+  lock.lock();
+  block.action = Action::write;
+}
+
+void BlockQueue::write_front(std::unique_lock<std::mutex>& lock) {
+  Block block = std::move(blocks_.front());
+  blocks_.pop_front();
+  writing_ = true;
+  lock.unlock();
+  moved_.notify_all();
+  if (block.action == Action::close) {
+    block.sink->close();
+  } else {
+    block.sink->write(block.bytes.view());
+    bytes_written_ += block.bytes.size();
+  }
+  recycle(std::move(block.bytes));
+  lock.lock();
+  writing_ = false;
+}
+
+Buffer BlockQueue::take_buffer() {
+  const std::lock_guard lock(spare_mutex_);
+  if (spare_.empty()) return {};
+  Buffer buffer = std::move(spare_.back());
+  spare_.pop_back();
+  return buffer;
+}
+
+void BlockQueue::recycle(Buffer buffer) {
+  // One that a huge record stretched is not worth keeping.
+  const size_t largest = std::max(settings().memory / 64, 4 * settings().block_size);
+  if (buffer.capacity() == 0 || buffer.capacity() > largest) return;
+  buffer.clear();
+  const std::lock_guard lock(spare_mutex_);
+  if (spare_.size() < 2 * write_queue_limit()) spare_.push_back(std::move(buffer));
+}
+
+}  // namespace wring
