@@ -13,7 +13,7 @@ option(BUILD_TESTING "Build the tests" ON)
 option(WRING_WERROR "Treat warnings as errors" OFF)
 set(WRING_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as address,undefined")
 
-add_compile_options(-Wall -Wextra -Wshadow -ffp-contract=off $<$<BOOL:${WRING_WERROR}>:-Werror>)
+add_compile_options(-Wall -Wextra -Wshadow -ffp-contract=off -ffunction-sections $<$<BOOL:${WRING_WERROR}>:-Werror>)
 if(WRING_SANITIZE)
   add_compile_options(-fsanitize=${WRING_SANITIZE} -fno-sanitize-recover=all -g1)
   add_link_options(-fsanitize=${WRING_SANITIZE})
