@@ -280,7 +280,7 @@ CharMatcher::CharMatcher(CharSet set) : set_(std::move(set)) {
 template <class Visit>
 void CharMatcher::for_each_unit(std::string_view text, const Visit& visit) const {
   while (!text.empty()) {
-    const Character character = set_.first_unit(text);
+    const Rune character = set_.first_unit(text);
     visit(text.substr(0, character.size), set_.contains(character.code));
     text.remove_prefix(character.size);
   }

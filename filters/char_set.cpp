@@ -158,7 +158,7 @@ void CharSet::add_numbers(std::string_view item) {
 
 void CharSet::add_literals(std::string_view text) {
   while (!text.empty()) {
-    const Character character = first_unit(text);
+    const Rune character = first_unit(text);
     add_named_range(character.code, character.code);
     text.remove_prefix(character.size);
   }
@@ -215,8 +215,8 @@ bool CharSet::is_uniform(char32_t first, char32_t last) const {
                      [&](uint64_t word) { return word == expected; });
 }
 
-Character CharSet::first_unit(std::string_view text) const {
-  return first_character(unit_ == TextUnit::bytes ? text.substr(0, 1) : text);
+Rune CharSet::first_unit(std::string_view text) const {
+  return first_rune(unit_ == TextUnit::bytes ? text.substr(0, 1) : text);
 }
 
 }  // namespace wring

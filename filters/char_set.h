@@ -31,7 +31,7 @@ class CharSet {
   // A byte-order mark that opens a file is no stray one, so `invisible` alone leaves it.
   bool spares_leading_mark() const { return !inverted_ && !names_mark_; }
 
-  Character first_unit(std::string_view text) const;
+  Rune first_unit(std::string_view text) const;
 
  private:
   static constexpr char32_t kPlaneSize = 0x10000;

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "base/arena.h"
-#include "base/buffer.h"
+#include "filters/block_filter.h"
 #include "filters/char_matcher.h"
 
 namespace wring {
@@ -39,14 +39,12 @@ class Scrubber {
 
 // Scrubs a stream that comes in blocks of any size. A character split between blocks is handled whole.
 //   ScrubStream stream({.drop = "bad"});
-class ScrubStream {
+class ScrubStream final : public BlockFilter {
  public:
   explicit ScrubStream(const ScrubOptions& options) : scrubber_(options) {}
 
-  // Appends to `out`, holding back at most three bytes. kPadding bytes after the block must be readable.
-  void feed(std::string_view padded, Buffer& out);
-  // The stream has ended: appends what was held back.
-  void finish(Buffer& out);
+  void feed(std::string_view padded, Buffer& out) override;
+  void finish(Buffer& out) override;
   uint64_t count() const { return count_; }
 
  private:

@@ -7,7 +7,7 @@
 
 namespace wring {
 
-Character first_character(std::string_view text) {
+Rune first_rune(std::string_view text) {
   const auto* bytes = reinterpret_cast<const uint8_t*>(text.data());
   if (bytes[0] < 0x80) return {bytes[0], 1};
   int32_t code = 0;

@@ -15,7 +15,8 @@ constexpr char32_t kLastCode = 0x10FFFF;
 constexpr char32_t kByteOrderMarkCode = 0xFEFF;
 constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
 
-struct Character {
+// A character or a stray byte.
+struct Rune {
   char32_t code;
   uint32_t size;
 
@@ -24,8 +25,8 @@ struct Character {
 
 inline bool is_continuation(char byte) { return (byte & 0xC0) == 0x80; }
 
-// The character that non-empty `text` starts with.
-Character first_character(std::string_view text);
+// `text` must not be empty.
+Rune first_rune(std::string_view text);
 std::string encode_character(char32_t code);
 
 // How many of the last bytes (0 to 3) start a character that more bytes could complete.

@@ -35,6 +35,10 @@ class Buffer {
     size_ = size;
   }
   void clear() { size_ = 0; }
+  void erase_front(size_t count) {
+    size_ -= count;
+    if (count > 0) std::memmove(data_, data_ + count, size_);
+  }
 
   // Makes room for `bytes` more and returns where they go; commit() then marks the end of what was written.
   char* prepare(size_t bytes) {

@@ -5,6 +5,8 @@
 
 #include <string_view>
 
+#include "filters/utf8.h"
+
 namespace wring {
 
 struct Character {
@@ -25,7 +27,6 @@ inline char* write_character(char* out, int32_t code) {
   return out + utf8proc_encode_char(code, reinterpret_cast<uint8_t*>(out));
 }
 
-inline bool is_continuation(char byte) { return (byte & 0xC0) == 0x80; }
 inline bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
 inline bool is_ascii_letter(char byte) { return (byte | 0x20) >= 'a' && (byte | 0x20) <= 'z'; }
 
