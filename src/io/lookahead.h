@@ -1,5 +1,6 @@
 #pragma once
 
+#include <exception>
 #include <memory>
 #include <string_view>
 
@@ -17,7 +18,8 @@ class Lookahead final : public ByteSource {
   std::string_view buffered() const { return buffer_.view().substr(start_); }
   void consume(size_t size) { start_ += size; }
 
-  // Buffers at least one byte more, and at most `most`. False at the end.
+  // Buffers at least one byte more, and at most `most`. False at the end. An Error is thrown again by
+  // every later call, so one that is met while looking ahead can be left for its turn.
   bool fill(size_t most = size_t{128} * 1024);
   // Whether fill() would return without waiting.
   bool can_fill() { return ended_ || source_->ready(); }
@@ -34,6 +36,7 @@ class Lookahead final : public ByteSource {
   Buffer buffer_;
   size_t start_ = 0;
   bool ended_ = false;
+  std::exception_ptr failure_;
 };
 
 }  // namespace wring

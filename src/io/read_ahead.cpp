@@ -9,6 +9,7 @@
 #include "base/budget.h"
 #include "base/buffer.h"
 #include "base/settings.h"
+#include "io/spare_memory.h"
 #include "io/waiting.h"
 
 namespace wring {
@@ -83,7 +84,7 @@ class Channel final : public ByteSource {
     while (!changed_.wait_for(lock, kWaitSlice, test)) throw_if_unwanted();
   }
 
-  Reservation reservation_;
+  SpareMemory reservation_;
   Buffer ring_;
   std::mutex mutex_;
   std::condition_variable changed_;
