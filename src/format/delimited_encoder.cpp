@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "filters/utf8.h"
 #include "format/csv_encode.h"
 #include "format/encoder.h"
 
@@ -31,13 +32,7 @@ class DelimitedEncoder : public Encoder {
     if (ends != nullptr) find_record_ends(out.view(), start, ends);
   }
 
-  std::string header() override {
-    if (!header_) return {};
-    Arena arena;
-    Buffer line;
-    encode(names_as_record(schema_, arena), line, nullptr, arena);
-    return std::string(line.view());
-  }
+  std::string header() override { return header_ ? encode_names(*this, schema_) : ""; }
 
  protected:
   const Schema& schema_;
@@ -68,7 +63,7 @@ class ExcelEncoder : public DelimitedEncoder {
     DelimitedEncoder::encode(batch.with_columns(columns), out, ends, arena);
   }
 
-  std::string header() override { return "\xEF\xBB\xBF" + DelimitedEncoder::header(); }
+  std::string header() override { return std::string(kUtf8Mark) + DelimitedEncoder::header(); }
 
  private:
   // A column without formulas stays as it is, and so can still be copied raw.

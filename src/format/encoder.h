@@ -19,7 +19,7 @@ struct EncoderOptions {
   bool header = true;
   bool crlf = false;
   bool terminal = false;
-  std::optional<ast::Text> encoding;
+  std::optional<std::string> encoding;  // None is UTF-8.
   std::optional<ast::Text> fixed;
   std::optional<size_t> record_length;  // Fixed records have this size, and no line ends.
   bool widths_in_characters = false;
@@ -70,8 +70,19 @@ const OutputFormat* find_output_format(std::string_view name);
 
 MakeEncoder make_delimited_encoder;
 MakeEncoder make_excel_encoder;
+MakeEncoder make_jsonl_encoder;
+MakeEncoder make_json_encoder;
+MakeEncoder make_table_encoder;
+MakeEncoder make_markdown_encoder;
 
-// The column names as a batch of one record.
-Batch names_as_record(const Schema& schema, Arena& arena);
+// The format's encoder, with its output in the encoding that `options` asks for.
+std::unique_ptr<Encoder> make_encoder(const OutputFormat& format, const Schema& schema,
+                                      const EncoderOptions& options);
+
+// Every column's fields, indexed by column and then row. Computed numbers take `decimal_mark`.
+const Field* const* all_fields(const Batch& batch, char decimal_mark, Arena& arena);
+
+// The column names, encoded as if they were a record.
+std::string encode_names(Encoder& encoder, const Schema& schema);
 
 }  // namespace wring

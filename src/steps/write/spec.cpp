@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/message.h"
+#include "io/encoding.h"
 #include "steps/write.h"
 
 namespace wring {
@@ -101,7 +102,11 @@ void read_encoder_options(WriteSpec& spec, Span span, const Options& options) {
   const std::string_view format = spec.format->name;
   const std::string misplaced = fmt::format("does not apply to format {}", format);
   if (!spec.format->delimited) refuse(options, "delimiter", misplaced);
-  if (format == "table") refuse(options, "encoding", misplaced);
+  if (format == "table") {
+    for (const char* name : {"encoding", "size"}) refuse(options, name, misplaced);
+    if (spec.splits_by_value())
+      throw ProgramError(span, "a table cannot be split by value; try format=markdown");
+  }
   if (format != "fixed") {
     for (const char* name : {"fixed", "lrecl", "unit"}) refuse(options, name, misplaced);
   } else if (options.find("fixed") == nullptr) {
@@ -117,7 +122,10 @@ void read_encoder_options(WriteSpec& spec, Span span, const Options& options) {
   EncoderOptions& encoder = spec.encoder;
   encoder.header = options.flag("header").value_or(true);
   encoder.crlf = options.choice("eol", {"lf", "crlf"}) == 1U;
-  if (const ast::Text* encoding = options.find("encoding")) encoder.encoding = *encoding;
+  with_option(options, "encoding", [&](const std::string& name) {
+    check_encoding(name);
+    if (!equal_ignoring_case(name, "utf-8") && !equal_ignoring_case(name, "utf8")) encoder.encoding = name;
+  });
   if (const ast::Text* layout = options.find("fixed")) encoder.fixed = *layout;
   encoder.record_length = options.count("lrecl");
   encoder.widths_in_characters = options.choice("unit", {"bytes", "chars"}) == 1U;
@@ -168,7 +176,7 @@ WriteSpec make_write_spec(OutputSpec::Kind kind, const ast::Text& target, const 
 std::unique_ptr<Encoder> WriteSpec::make_encoder(const Schema& schema) const {
   EncoderOptions options = encoder;
   options.delimiter = delimiter.value_or(schema.delimiter == '\t' && !keeps_tabs ? ',' : schema.delimiter);
-  return format->make(schema, options);
+  return wring::make_encoder(*format, schema, options);
 }
 
 std::string WriteSpec::member_name(const std::string& path) const {
