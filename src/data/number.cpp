@@ -4,7 +4,9 @@
 
 #include <cmath>
 
+#include "base/settings.h"
 #include "data/nearest.h"
+#include "data/short_numbers.h"
 #include "data/spelling.h"
 
 namespace wring {
@@ -72,6 +74,11 @@ inline bool read_long(const Field& field, char mark, Number& out) {
   return true;
 }
 
+inline bool read_plain(const Field& field, char mark, Number& out) {
+  if (field.tag != Tag::text && (field.tag != Tag::exact || mark != '.')) return false;
+  return field.size <= 8 ? read_short(field, mark, out) : field.size <= 24 && read_long(field, mark, out);
+}
+
 template <class T>
 int order_of(T a, T b) {
   return static_cast<int>(a > b) - static_cast<int>(a < b);
@@ -88,18 +95,19 @@ int compare_scaled(Scaled a, Scaled b) {
 
 bool read_numbers(const Field* fields, size_t count, char decimal_mark, Number* out) {
   bool any_text = false;
-  for (size_t i = 0; i < count; ++i) {
-    const Field& field = fields[i];
-    if (field.tag == Tag::text || (field.tag == Tag::exact && decimal_mark == '.')) [[likely]] {
-      if (field.size <= 8) {
-        if (read_short(field, decimal_mark, out[i])) [[likely]]
-          continue;
-      } else if (field.size <= 24 && read_long(field, decimal_mark, out[i])) {
-        continue;
-      }
+  for (size_t start = 0; start < count; start += kShortNumberRun) {
+    const size_t size = std::min(count - start, kShortNumberRun);
+    // Two long fields in a row suggest a column of them, which the attempt would only slow down.
+    const bool simd = size == kShortNumberRun && std::min(fields[start].size, fields[start + 1].size) <= 8 &&
+                      settings().simd;
+    uint64_t unread = simd ? read_short_numbers(fields + start, decimal_mark, out + start)
+                           : ~uint64_t{0} >> (kShortNumberRun - size);
+    for (; unread != 0; unread &= unread - 1) {
+      const size_t i = start + std::countr_zero(unread);
+      if (read_plain(fields[i], decimal_mark, out[i])) continue;
+      out[i] = read_any(fields[i], decimal_mark);
+      any_text |= out[i].is_text();
     }
-    out[i] = read_any(field, decimal_mark);
-    any_text |= out[i].is_text();
   }
   return any_text;
 }

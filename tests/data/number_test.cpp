@@ -103,6 +103,25 @@ RC_GTEST_PROP(Number, ReadsTheExactValueAndPrintsItBack, (uint64_t seed)) {
   }
 }
 
+RC_GTEST_PROP(Number, ReadsTheSameInBulk, (uint64_t seed, bool comma)) {
+  Samples samples(seed);
+  Arena arena;
+  std::vector<Field> fields(300);
+  for (Field& field : fields) {
+    std::string text = samples.field();
+    if (comma && samples.below(4) != 0) std::replace(text.begin(), text.end(), '.', ',');
+    field = padded_field(text, arena, static_cast<Tag>(samples.below(4) == 0 ? samples.below(4) : 0));
+  }
+  const char mark = comma ? ',' : '.';
+  std::vector<Number> numbers(fields.size());
+  read_numbers(fields.data(), fields.size(), mark, numbers.data());
+  for (size_t i = 0; i < fields.size(); ++i) {
+    const Number alone = read_number(fields[i], mark);
+    RC_ASSERT(numbers[i].kind == alone.kind && numbers[i].units() == alone.units() &&
+              numbers[i].scale == alone.scale);
+  }
+}
+
 RC_GTEST_PROP(Number, DoublesReadBackTheSame, (uint64_t seed)) {
   Samples samples(seed);
   for (int i = 0; i < kSamples; ++i) {

@@ -9,7 +9,7 @@ namespace wring {
 // doubles and for whatever overflows. All-zero bytes are the empty sum. Results are the same in any order.
 class ExactSum {
  public:
-  // Both skip missing.
+  // All skip missing.
   void add(const Number& value, Arena& heap) {
     if (value.kind > Number::Kind::small) [[unlikely]]
       return add_large(value, heap);
@@ -20,6 +20,13 @@ class ExactSum {
     if (static_cast<unsigned>(gap) > kWordDigits ||
         !try_add(Int128{value.low & mask} * kPowersOfTen[gap], value_scale + gap, present)) [[unlikely]] {
       add_units(value.low & mask, value_scale, present, heap);
+    }
+  }
+  // As add(), and quicker if nearly all values are present and have the same scale.
+  void add_alike(const Number& value, Arena& heap) {
+    if (value.kind != Number::Kind::small || scale_for(value.scale) != value.scale ||
+        !try_add(value.low, value.scale, 1)) [[unlikely]] {
+      add(value, heap);
     }
   }
   void add_square(const Number& value, Arena& heap);
@@ -45,7 +52,9 @@ class ExactSum {
 
   int scale() const { return static_cast<uint8_t>(tally_); }
   // An empty sum takes any scale. No branch: with many groups, first values are unpredictable.
-  int scale_for(int value_scale) const { return scale() | (value_scale & -static_cast<int>(tally_ == 0)); }
+  int scale_for(int value_scale) const {
+    return static_cast<uint8_t>(tally_ | (value_scale & -static_cast<int>(tally_ == 0)));
+  }
   // `at_scale` comes from scale_for().
   bool try_add(Int128 units, int at_scale, uint64_t values) {
     Int128 sum = 0;

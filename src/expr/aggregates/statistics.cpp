@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include "base/message.h"
@@ -17,7 +18,7 @@ class Numeric : public MergingAggregate<State> {
   AggregateInput prepare(const Batch& batch, Arena& arena) const override {
     return {.numbers = this->argument_->numbers(batch, arena)};
   }
-  void update(States states, const AggregateInput& input, const Batch&, Ordinal, Arena& heap) const final {
+  void update(States states, const AggregateInput& input, const Batch&, Ordinal, Arena& heap) const override {
     const Number* numbers = input.numbers;
     for (size_t i = 0; i < states.count; ++i) this->as_state(states[i]).add(numbers[i], heap);
   }
@@ -32,18 +33,37 @@ class Numeric : public MergingAggregate<State> {
   }
 };
 
-class Sum final : public Numeric<ExactSum> {
+// Judging by the first few.
+bool look_alike(const Number* numbers, size_t count) {
+  return std::all_of(numbers, numbers + std::min<size_t>(count, 16), [&](const Number& number) {
+    return number.kind == Number::Kind::small && number.scale == numbers->scale;
+  });
+}
+
+class Summing : public Numeric<ExactSum> {
  public:
   using Numeric::Numeric;
+
+  void update(States states, const AggregateInput& input, const Batch& batch, Ordinal first,
+              Arena& heap) const final {
+    const Number* numbers = input.numbers;
+    if (!look_alike(numbers, states.count)) return Numeric::update(states, input, batch, first, heap);
+    for (size_t i = 0; i < states.count; ++i) as_state(states[i]).add_alike(numbers[i], heap);
+  }
+};
+
+class Sum final : public Summing {
+ public:
+  using Summing::Summing;
 
   Column finish(States states, Arena& arena) const override {
     return results(states, arena, [this](const ExactSum& sum) { return in_range(sum.total()); });
   }
 };
 
-class Mean final : public Numeric<ExactSum> {
+class Mean final : public Summing {
  public:
-  using Numeric::Numeric;
+  using Summing::Summing;
 
   Column finish(States states, Arena& arena) const override {
     return results(states, arena, [](const ExactSum& sum) { return sum.mean(); });
