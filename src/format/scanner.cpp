@@ -1,0 +1,34 @@
+#include "format/scanner.h"
+
+#include "format/line_ends.h"
+
+namespace wring {
+
+size_t Scanner::guess_cut(std::string_view window, uint64_t /*offset*/) const {
+  return after_last_line_end(window);
+}
+
+void ScanBuilder::add_bad(std::string_view text, std::string_view reason, std::string_view cure,
+                          bool rejectable) {
+  bad_.push_back(
+      {records(), static_cast<uint32_t>(scan_.lines), text, arena_.copy(reason), cure, rejectable});
+  stopped_ = stops_at_bad_ || !rejectable;
+}
+
+Scan ScanBuilder::finish(const Grid* grid) {
+  scan_.grid = grid;
+  scan_.records = records();
+  scan_.bad = bad_.items();
+  const std::span<const uint32_t> lines = record_lines_.items();
+  if (!lines.empty() && lines.back() != lines.size() - 1) scan_.record_lines = lines.data();
+  return scan_;
+}
+
+void FieldGrid::fields(size_t column, Rows rows, Field* out, Arena& /*arena*/) const {
+  for (size_t i = 0; i < rows.count; ++i) {
+    const size_t at = starts_[rows[i]] + column;
+    out[i] = at < starts_[rows[i] + 1] ? fields_[at] : Field();
+  }
+}
+
+}  // namespace wring
