@@ -1,0 +1,54 @@
+// 64 bytes at a time, as bit masks. Compiled once per Highway target, so the guard toggles.
+#if defined(WRING_BASE_BYTE_MASKS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef WRING_BASE_BYTE_MASKS_INL_H
+#undef WRING_BASE_BYTE_MASKS_INL_H
+#else
+#define WRING_BASE_BYTE_MASKS_INL_H
+#endif
+
+#include <hwy/highway.h>
+
+#include <cstdint>
+
+HWY_BEFORE_NAMESPACE();
+namespace wring::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+using ByteTag = hn::CappedTag<uint8_t, 64>;
+using Bytes = hn::Vec<ByteTag>;
+
+HWY_INLINE Bytes splat(char byte) { return hn::Set(ByteTag(), static_cast<uint8_t>(byte)); }
+HWY_INLINE Bytes load_bytes(const char* from) {
+  return hn::LoadU(ByteTag(), reinterpret_cast<const uint8_t*>(from));
+}
+
+HWY_INLINE uint64_t bits_of(hn::Mask<ByteTag> mask) {
+  uint64_t bits = 0;
+  hn::StoreMaskBits(ByteTag(), mask, reinterpret_cast<uint8_t*>(&bits));
+  return bits;
+}
+
+// Bit i is set if from[i] is `wanted`.
+HWY_INLINE uint64_t equal_mask(const char* from, Bytes wanted) {
+  uint64_t bits = 0;
+#pragma GCC unroll 4
+  for (size_t i = 0; i < 64; i += hn::Lanes(ByteTag()))
+    bits |= bits_of(hn::Eq(load_bytes(from + i), wanted)) << i;
+  return bits;
+}
+
+// Bit i becomes the parity of bits 0 to i: set from an opening quote up to its closing one.
+HWY_INLINE uint64_t prefix_xor(uint64_t bits) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSE4
+  const hn::Full128<uint64_t> words;
+  return hn::GetLane(hn::CLMulLower(hn::Set(words, bits), hn::Set(words, ~uint64_t{0})));
+#else
+  for (int shift = 1; shift < 64; shift *= 2) bits ^= bits << shift;
+  return bits;
+#endif
+}
+
+}  // namespace wring::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
