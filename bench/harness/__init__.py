@@ -1,0 +1,1 @@
+"""The machinery behind bench/run. The jobs and their data are defined in bench/jobs."""
