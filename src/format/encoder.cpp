@@ -58,17 +58,22 @@ const Field* const* all_fields(const Batch& batch, char decimal_mark, Arena& are
   return columns;
 }
 
-std::string encode_names(Encoder& encoder, const Schema& schema) {
-  Arena arena;
-  const std::span<Column> columns = make_columns(schema.size(), arena);
-  for (size_t i = 0; i < schema.size(); ++i) {
-    columns[i] = Column::of(arena.make<Field>(arena.copy(schema[i].name)));
-  }
+Batch single_record(std::span<const std::string_view> values, Arena& arena) {
+  const std::span<Column> columns = make_columns(values.size(), arena);
+  for (size_t i = 0; i < values.size(); ++i)
+    columns[i] = Column::of(arena.make<Field>(arena.copy(values[i])));
   Batch record;
   record.size = 1;
   record.columns = columns;
+  return record;
+}
+
+std::string encode_names(Encoder& encoder, const Schema& schema) {
+  std::vector<std::string_view> names(schema.size());
+  std::ranges::transform(schema.columns, names.begin(), &ColumnInfo::name);
+  Arena arena;
   Buffer line;
-  encoder.encode(record, line, nullptr, arena);
+  encoder.encode(single_record(names, arena), line, nullptr, arena);
   return std::string(line.view());
 }
 

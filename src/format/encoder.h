@@ -82,6 +82,7 @@ std::unique_ptr<Encoder> make_encoder(const OutputFormat& format, const Schema& 
 // Every column's fields, indexed by column and then row. Computed numbers take `decimal_mark`.
 const Field* const* all_fields(const Batch& batch, char decimal_mark, Arena& arena);
 
+Batch single_record(std::span<const std::string_view> values, Arena& arena);
 // The column names, encoded as if they were a record.
 std::string encode_names(Encoder& encoder, const Schema& schema);
 

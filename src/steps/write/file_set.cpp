@@ -1,6 +1,5 @@
 #include "steps/write/file_set.h"
 
-#include <dirent.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -29,15 +28,6 @@ std::vector<std::string_view> values_in(std::string_view key) {
   return values;
 }
 
-std::set<std::string> names_in(const std::string& folder) {
-  std::set<std::string> names;
-  if (DIR* listing = opendir(folder.empty() ? "." : folder.c_str())) {
-    while (const dirent* entry = readdir(listing)) names.emplace(entry->d_name);
-    closedir(listing);
-  }
-  return names;
-}
-
 }  // namespace
 
 FileSet::FileSet(const WriteSpec& spec, const Destination& destination, Encoder* encoder, BlockQueue& queue,
@@ -64,10 +54,10 @@ std::string FileSet::claim_path(Series& series) {
   for (;;) {
     std::string path = spec_.pattern.path(values, series.part, series.escaping);
     if (!spec_.pattern.is_ambiguous() || paths_.insert(path).second) return path;
-    if (series.escaping == PathPattern::Escaping::first_byte) {
+    if (series.escaping == Escaping::first_byte) {
       throw Error("different values both lead to {}; put a / between the placeholders", show(path));
     }
-    series.escaping = static_cast<PathPattern::Escaping>(static_cast<int>(series.escaping) + 1);
+    series.escaping = static_cast<Escaping>(static_cast<int>(series.escaping) + 1);
   }
 }
 
@@ -161,7 +151,7 @@ void FileSet::refuse_stale_parts() const {
     const std::string folder = before.substr(0, before.rfind('/') + 1);
     const std::string prefix = before.substr(folder.size());
     auto [listing, is_new] = listings.try_emplace(folder);
-    if (is_new) listing->second = names_in(folder);
+    if (is_new) listing->second = names_in_folder(folder);
 
     const std::set<std::string>& names = listing->second;
     for (auto name = names.lower_bound(prefix); name != names.end() && name->starts_with(prefix); ++name) {

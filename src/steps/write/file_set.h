@@ -41,7 +41,7 @@ class FileSet {
     uint64_t rows = 0;
     uint64_t bytes = 0;
     uint32_t latest_task = 0;
-    PathPattern::Escaping escaping = PathPattern::Escaping::needed;
+    Escaping escaping = Escaping::needed;
   };
 
   Series& series_for(std::string_view key);

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "io/file_names.h"
 #include "lang/ast.h"
 
 namespace wring {
@@ -12,10 +13,6 @@ namespace wring {
 // An output path with {column} and {part} in it. {{ and }} stand for braces.
 class PathPattern {
  public:
-  // How much of a value is written as %XX. Values that stand side by side can spell one name in several
-  // ways ("a-b" and "c", "a" and "b-c"); the stronger levels tell those apart.
-  enum class Escaping { needed, punctuation, first_byte };
-
   PathPattern() = default;
   // {part} is a part's number if `numbered`, and otherwise a column.
   PathPattern(const ast::Text& path, bool numbered);
