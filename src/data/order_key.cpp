@@ -108,13 +108,18 @@ char* put_significant(char* out, const Spelling& spelling) {
   return end;
 }
 
+// The commonest text that starts with a digit is spared the scan.
+bool starts_like_date(const Field& field) {
+  return field.size > 8 && field.data[7] == '-' && field.data[4] == '-' && field.data[0] != ' ';
+}
+
 inline char* put_value(char* out, const Field& field, char decimal_mark, ValueKind& kind, Shape& shape) {
   if (field.missing()) {
     kind = ValueKind::missing;
     return store(out, kMissing);
   }
   const auto first = static_cast<uint8_t>(*field.data);
-  if (first <= '9') {
+  if (first <= '9' && !starts_like_date(field)) {
     kind = ValueKind::number;
     if (field.size <= 8) {
       if (char* end = put_short_number(out, field, mark_of(field, decimal_mark), shape)) return end;
