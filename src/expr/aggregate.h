@@ -15,7 +15,7 @@ namespace wring {
 struct Ordinal {
   uint64_t sequence = 0;
   uint64_t row = 0;
-  auto operator<=>(const Ordinal&) const = default;
+  auto operator<=>(const Ordinal&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm.
 };
 
 // An aggregate's argument over one batch, in the forms that it needs.

@@ -75,7 +75,7 @@ class Kind final : public MergingAggregate<Kinds> {
 uint64_t count_characters(std::string_view text) {
   if (is_ascii(text)) return text.size();
   uint64_t count = 0;
-  for (; !text.empty(); ++count) text.remove_prefix(first_character(text).size);
+  for (; !text.empty(); ++count) text.remove_prefix(first_rune(text).size);
   return count;
 }
 
