@@ -52,7 +52,7 @@ std::optional<JournalEntry> parse_entry(std::string_view line) {
       !next_number(state.stop) || !next_number(state.attempts)) {
     return std::nullopt;
   }
-  state.status = static_cast<Status>(status - kStatusNames.begin());
+  state.status = static_cast<JobStatus>(status - kStatusNames.begin());
   state.slurm_name = next();
   entry.name = next();
   entry.fingerprint = line;
@@ -60,12 +60,12 @@ std::optional<JournalEntry> parse_entry(std::string_view line) {
   return entry;
 }
 
-Buffer format_status_table(const Queue& queue, const Schedule& schedule) {
+Buffer format_status_table(const Queue& queue, const JobBoard& board) {
   Arena arena;
   Buffer table;
   append_record({"job", "status", "exit", "start", "stop", "attempts"}, table, arena);
   for (size_t job = 0; job < queue.jobs.size(); ++job) {
-    const JobState& state = schedule[job];
+    const JobState& state = board[job];
     append_record({queue.jobs[job].name, kStatusNames[static_cast<size_t>(state.status)],
                    state.stop != 0 ? std::to_string(state.exit) : "", iso_time(state.start),
                    iso_time(state.stop), std::to_string(state.attempts)},

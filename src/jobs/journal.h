@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "jobs/schedule.h"
+#include "jobs/job_board.h"
 
 namespace wring {
 
@@ -17,6 +17,6 @@ std::string format_entry(const JournalEntry& entry);
 // Nothing for a line that was cut short.
 std::optional<JournalEntry> parse_entry(std::string_view line);
 
-Buffer format_status_table(const Queue& queue, const Schedule& schedule);
+Buffer format_status_table(const Queue& queue, const JobBoard& board);
 
 }  // namespace wring

@@ -31,8 +31,8 @@ class Runner {
   Runner(const Queue& queue, const RunnerOptions& options)
       : queue_(queue),
         options_(options),
-        schedule_(queue),
-        folder_(options.state_folder, queue, schedule_),
+        board_(queue),
+        folder_(options.state_folder, queue, board_),
         on_signal_([this] { give_up_jobs(); }),
         launcher_(options.make_launcher()) {}
 
@@ -42,7 +42,7 @@ class Runner {
   }
 
   void run() {
-    if (const size_t done = schedule_.count(Status::done); done > 0) {
+    if (const size_t done = board_.count(JobStatus::done); done > 0) {
       note(fmt::format("{} of {} done already", done, plural(queue_.jobs.size(), "job")));
     }
     for (std::vector<Ending> endings;; endings = launcher_->wait()) {
@@ -50,14 +50,14 @@ class Runner {
       for (const Ending& ending : endings) settle(ending);
       if (endings.empty()) folder_.refresh();
       fill_slots();
-      if (running_.empty() && schedule_.all_ended()) break;
+      if (running_.empty() && board_.all_ended()) break;
       report_now_and_then();
     }
     const auto lock = defer_signals();
     folder_.write_status();
-    if (schedule_.count(Status::done) == queue_.jobs.size()) return;
+    if (board_.count(JobStatus::done) == queue_.jobs.size()) return;
     throw Error("of {}, {} failed and {} skipped; see {}", plural(queue_.jobs.size(), "job"),
-                schedule_.count(Status::failed), schedule_.count(Status::skipped),
+                board_.count(JobStatus::failed), board_.count(JobStatus::skipped),
                 printable(folder_.status_path()));
   }
 
@@ -65,10 +65,10 @@ class Runner {
   void fill_slots() {
     // Their runners may have died.
     std::erase_if(taken_elsewhere_, [&](size_t job) {
-      return schedule_[job].ended() || (running_.size() < options_.slots && try_start(job));
+      return board_[job].ended() || (running_.size() < options_.slots && try_start(job));
     });
     while (running_.size() < options_.slots) {
-      const std::optional<size_t> job = schedule_.take_ready();
+      const std::optional<size_t> job = board_.take_ready();
       if (!job) return;
       if (!try_start(*job)) taken_elsewhere_.push_back(*job);
     }
@@ -80,9 +80,9 @@ class Runner {
     if (!log) return false;
     // A runner records a job's end before it lets go, so the journal now has the last word.
     folder_.refresh();
-    if (schedule_[job].ended()) return true;
+    if (board_[job].ended()) return true;
     // A dead runner's Slurm jobs live on.
-    const std::string& orphans = schedule_[job].slurm_name;
+    const std::string& orphans = board_[job].slurm_name;
     if (!orphans.empty() && cancelled_.insert(orphans).second) Slurm::cancel(orphans);
     // Truncating an empty file would make some file systems flush it when it is closed.
     if (lseek(log.get(), 0, SEEK_END) > 0 && ftruncate(log.get(), 0) != 0)
@@ -93,7 +93,7 @@ class Runner {
   }
 
   void attempt(size_t job, uint64_t number) {
-    folder_.record(job, {.status = Status::running,
+    folder_.record(job, {.status = JobStatus::running,
                          .start = milliseconds_now(),
                          .attempts = number,
                          .slurm_name = launcher_->slurm_name()});
@@ -103,14 +103,14 @@ class Runner {
 
   void settle(const Ending& ending) {
     const size_t job = ending.job;
-    const JobState state = schedule_[job];
-    if (ending.exit != 0 && state.status == Status::running && state.attempts <= options_.retries) {
+    const JobState state = board_[job];
+    if (ending.exit != 0 && state.status == JobStatus::running && state.attempts <= options_.retries) {
       write_all(running_.at(job).get(),
                 fmt::format("wring: attempt {} failed with exit status {}\n", state.attempts, ending.exit),
                 folder_.log_path(job));
       return attempt(job, state.attempts + 1);
     }
-    folder_.record(job, {ending.exit == 0 ? Status::done : Status::failed, ending.exit, state.start,
+    folder_.record(job, {ending.exit == 0 ? JobStatus::done : JobStatus::failed, ending.exit, state.start,
                          milliseconds_now(), state.attempts});
     StateFolder::release(running_.at(job));
     running_.erase(job);
@@ -138,17 +138,17 @@ class Runner {
 
   void report_now_and_then() {
     const Clock::time_point now = Clock::now();
-    if (now >= next_status_ && schedule_.revision() != written_revision_) {
+    if (now >= next_status_ && board_.revision() != written_revision_) {
       folder_.write_status();
-      written_revision_ = schedule_.revision();
+      written_revision_ = board_.revision();
       next_status_ = now + kShortestStatusInterval + (Clock::now() - now) * kStatusCostFactor;
     }
     if (!options_.progress || now < next_progress_) return;
     next_progress_ = now + kProgressInterval;
     progress_shown_ = true;
     fmt::print(stderr, "\r{} of {} done, {} running, {} failed, {} skipped\x1B[K",
-               schedule_.count(Status::done), queue_.jobs.size(), schedule_.count(Status::running),
-               schedule_.count(Status::failed), schedule_.count(Status::skipped));
+               board_.count(JobStatus::done), queue_.jobs.size(), board_.count(JobStatus::running),
+               board_.count(JobStatus::failed), board_.count(JobStatus::skipped));
   }
 
   void clear_progress() {
@@ -157,7 +157,7 @@ class Runner {
 
   const Queue& queue_;
   const RunnerOptions& options_;
-  Schedule schedule_;
+  JobBoard board_;
   StateFolder folder_;
   std::unordered_map<size_t, Descriptor> running_;  // With their locked logs.
   std::vector<size_t> taken_elsewhere_;

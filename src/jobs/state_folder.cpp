@@ -62,11 +62,11 @@ class StateFolder::Exclusive {
   const StateFolder& folder_;
 };
 
-StateFolder::StateFolder(const std::string& path, const Queue& queue, Schedule& schedule)
+StateFolder::StateFolder(const std::string& path, const Queue& queue, JobBoard& board)
     : folder_(path.ends_with('/') ? path : path + "/"),
       journal_path_(folder_ + "journal"),
       queue_(queue),
-      schedule_(schedule) {
+      board_(board) {
   for (size_t job = 0; job < queue.jobs.size(); ++job)
     by_fingerprint_.emplace(queue.jobs[job].fingerprint, job);
   if (!has_version()) refuse_foreign_files();
@@ -135,8 +135,8 @@ void StateFolder::start_new_run() {
     if (!seen.insert(entry->fingerprint).second) continue;
     const bool changed =
         !by_fingerprint_.contains(entry->fingerprint) && names.contains(std::string(entry->name));
-    const bool on_cluster = entry->state.status == Status::running && !entry->state.slurm_name.empty();
-    if (!changed && (entry->state.status == Status::done || on_cluster)) kept += format_entry(*entry);
+    const bool on_cluster = entry->state.status == JobStatus::running && !entry->state.slurm_name.empty();
+    if (!changed && (entry->state.status == JobStatus::done || on_cluster)) kept += format_entry(*entry);
   }
   replace(journal_path_, kept, true);
 }
@@ -147,7 +147,7 @@ void StateFolder::refresh() {
   unfinished_line_ += text;
   unfinished_line_.erase(0, for_each_entry(unfinished_line_, [&](const JournalEntry& entry) {
                            const auto job = by_fingerprint_.find(entry.fingerprint);
-                           if (job != by_fingerprint_.end()) schedule_.update(job->second, entry.state);
+                           if (job != by_fingerprint_.end()) board_.update(job->second, entry.state);
                          }));
 }
 
@@ -159,13 +159,13 @@ void StateFolder::record(size_t job, const JobState& state) {
   write_all(journal_.get(), line, journal_path_);
   journal_read_ += line.size();
   unfinished_line_.clear();
-  schedule_.update(job, state);
+  board_.update(job, state);
 }
 
 void StateFolder::write_status() {
   const Exclusive exclusive(*this);
   refresh();
-  replace(status_path(), format_status_table(queue_, schedule_).view(), false);
+  replace(status_path(), format_status_table(queue_, board_).view(), false);
 }
 
 void StateFolder::replace(const std::string& path, std::string_view contents, bool durable) const {

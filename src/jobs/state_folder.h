@@ -7,19 +7,19 @@
 #include <unordered_map>
 
 #include "io/descriptor.h"
-#include "jobs/schedule.h"
+#include "jobs/job_board.h"
 
 namespace wring {
 
 class StateFolder {
  public:
-  // Creates the folder if need be, and loads `schedule` from it. Unless another runner is at work, this
+  // Creates the folder if need be, and loads `board` from it. Unless another runner is at work, this
   // starts a new run, in which failed jobs get another chance.
-  StateFolder(const std::string& path, const Queue& queue, Schedule& schedule);
+  StateFolder(const std::string& path, const Queue& queue, JobBoard& board);
 
-  // Tells the schedule what other runners have recorded.
+  // Tells the board what other runners have recorded.
   void refresh();
-  // Tells the schedule and other runners.
+  // Tells the board and other runners.
   void record(size_t job, const JobState& state);
   void write_status();
 
@@ -42,7 +42,7 @@ class StateFolder {
   std::string folder_;  // Ends in a slash.
   std::string journal_path_;
   const Queue& queue_;
-  Schedule& schedule_;
+  JobBoard& board_;
   std::unordered_map<std::string_view, size_t> by_fingerprint_;
   Descriptor lock_;
   Descriptor journal_;

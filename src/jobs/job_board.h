@@ -8,29 +8,29 @@
 
 namespace wring {
 
-enum class Status : uint8_t { waiting, running, done, failed, skipped };
+enum class JobStatus : uint8_t { waiting, running, done, failed, skipped };
 constexpr std::array<std::string_view, 5> kStatusNames = {"waiting", "running", "done", "failed", "skipped"};
 
 // What is known of a job. Times are milliseconds since 1970, or 0.
 struct JobState {
-  Status status = Status::waiting;
+  JobStatus status = JobStatus::waiting;
   int exit = 0;
   int64_t start = 0;
   int64_t stop = 0;
   uint64_t attempts = 0;
   std::string slurm_name = {};  // Of the Slurm job that runs it, if one does.
 
-  bool ended() const { return status >= Status::done; }
+  bool ended() const { return status >= JobStatus::done; }
 };
 
 // The state of every job in a queue, and which may start.
-class Schedule {
+class JobBoard {
  public:
-  explicit Schedule(const Queue& queue);
+  explicit JobBoard(const Queue& queue);
 
   const JobState& operator[](size_t job) const { return states_[job]; }
-  size_t count(Status status) const { return counts_[static_cast<size_t>(status)]; }
-  bool all_ended() const { return count(Status::waiting) + count(Status::running) == 0; }
+  size_t count(JobStatus status) const { return counts_[static_cast<size_t>(status)]; }
+  bool all_ended() const { return count(JobStatus::waiting) + count(JobStatus::running) == 0; }
   // Grows with every change.
   uint64_t revision() const { return revision_; }
 
