@@ -121,7 +121,8 @@ class Detector {
   }
 
   [[noreturn]] void refuse(size_t offset, uint64_t lines_on, uint64_t lines_to_table) {
-    throw Error(
+    throw DoubtfulHeader(
+        stream_.lines_passed() + lines_to_table,
         "{}: cannot tell whether {} is the header or a title above it; say skip={} to start below it, "
         "or skip={} if it is the header",
         where(lines_on), show(sample_.line(offset).text), stream_.lines_passed() + lines_to_table,

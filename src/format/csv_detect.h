@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/error.h"
 #include "format/csv_parser.h"
 #include "io/lookahead.h"
 
@@ -28,6 +29,15 @@ struct CsvLayout {
   uint64_t bytes = 0;                // What stands before the first record.
   uint64_t lines = 0;
   uint64_t lines_skipped = 0;  // Titles, comments and blank lines above the header.
+};
+
+// The first line may be the header or a title.
+class DoubtfulHeader : public Error {
+ public:
+  template <class... Args>
+  DoubtfulHeader(uint64_t skip, fmt::format_string<Args...> text, Args&&... args)
+      : Error(text, std::forward<Args>(args)...), lines_to_table(skip) {}
+  uint64_t lines_to_table;  // If it is a title.
 };
 
 // Consumes what stands before the first record. `name` is for the Error thrown when the header is in doubt.
