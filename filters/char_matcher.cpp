@@ -24,8 +24,8 @@ constexpr size_t kStride = 56;
 struct InSet {
   const CharMatcher::ByteSet& set;
 
-  HWY_INLINE auto operator()(ByteVector bytes) const {
-    const ByteLanes d;
+  HWY_INLINE auto operator()(Bytes bytes) const {
+    const ByteTag d;
 #if HWY_TARGET == HWY_SCALAR
     const unsigned byte = hn::GetLane(bytes);
     return hn::TestBit(hn::Set(d, set.rows[byte / 128][byte % 16]), hn::Set(d, 1U << (byte / 16 % 8)));
@@ -43,9 +43,7 @@ struct InSet {
 };
 
 struct IsHigh {
-  HWY_INLINE auto operator()(ByteVector bytes) const {
-    return hn::TestBit(bytes, hn::Set(ByteLanes(), 0x80));
-  }
+  HWY_INLINE auto operator()(Bytes bytes) const { return hn::TestBit(bytes, hn::Set(ByteTag(), 0x80)); }
 };
 
 // The first bytes of a window's valid characters, by their least size.
@@ -67,13 +65,13 @@ HWY_INLINE Leads find_leads(const char* at, uint64_t high) {
     // Overlong forms, surrogates and codes past U+10FFFF all show in the second byte.
     const uint64_t below_f0 = bits_where(at, HighBelow{0xF0});
     const uint64_t next_below_a0 = bits_where(at, HighBelow{0xA0}) >> 1;
-    leads.three = longer & below_f0 & ~(bits_where(at, EqualTo{0xE0}) & next_below_a0) &
-                  ~(bits_where(at, EqualTo{0xED}) & ~next_below_a0);
+    leads.three = longer & below_f0 & ~(equal_mask(at, splat('\xE0')) & next_below_a0) &
+                  ~(equal_mask(at, splat('\xED')) & ~next_below_a0);
     if (const uint64_t longest = longer & ~below_f0 & follows >> 3; longest != 0) {
       const uint64_t next_below_90 = bits_where(at, HighBelow{0x90}) >> 1;
       leads.four = longest & bits_where(at, HighBelow{0xF5}) &
-                   ~(bits_where(at, EqualTo{0xF0}) & next_below_90) &
-                   ~(bits_where(at, EqualTo{0xF4}) & ~next_below_90);
+                   ~(equal_mask(at, splat('\xF0')) & next_below_90) &
+                   ~(equal_mask(at, splat('\xF4')) & ~next_below_90);
     }
   }
   leads.three |= leads.four;

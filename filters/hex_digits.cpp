@@ -6,7 +6,7 @@
 #define HWY_TARGET_INCLUDE "filters/hex_digits.cpp"
 #include <hwy/foreach_target.h>
 
-#include "filters/simd-inl.h"
+#include "base/byte_masks-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace wring::HWY_NAMESPACE {

@@ -15,19 +15,20 @@ constexpr std::string_view kBlanks = " \t\r\n";
 
 }  // namespace
 
-HexReverse::HexReverse(const HexOptions& options) : options_(options) {}
+HexReverse::HexReverse(const HexOptions& options, std::string name)
+    : options_(options), name_(std::move(name)) {}
 
 void HexReverse::feed(std::string_view padded, Buffer& out) {
   if (options_.layout == HexOptions::Layout::plain) return read_plain(padded, out);
   text_.erase_front(std::exchange(read_, 0));
   if (text_.size() > kLongestRow)
-    throw Error("{}: this line is too long for a row of a dump; plain digits need -p", line_);
+    throw Error("{}:{}: this line is too long for a row of a dump; plain digits need -p", name_, line_);
   text_.append(padded);
   resume(out);
 }
 
 void HexReverse::finish(Buffer& out) {
-  if (open_digit_ >= 0) throw Error("{}: the dump ends in the middle of a byte", line_);
+  if (open_digit_ >= 0) throw Error("{}:{}: the dump ends in the middle of a byte", name_, line_);
   feed("\n", out);
 }
 
@@ -51,7 +52,7 @@ void HexReverse::read_plain(std::string_view text, Buffer& out) {
       if (open >= 0) *to++ = static_cast<char>(open * 16 + value);
       open = open >= 0 ? -1 : value;
     } else if (kBlanks.find(text[at]) == std::string_view::npos) {
-      throw Error("{}: {} is no hex digit; a dump with offsets is read without -p", line_,
+      throw Error("{}:{}: {} is no hex digit; a dump with offsets is read without -p", name_, line_,
                   show(text.substr(at, 1)));
     } else if (text[at] == '\n') {
       ++line_;
@@ -63,7 +64,8 @@ void HexReverse::read_plain(std::string_view text, Buffer& out) {
 
 bool HexReverse::fill_gap(uint64_t offset, Buffer& out) {
   if (offset < written_)
-    throw Error("{}: offset {:x} lies before the end of the row above; sort the rows", line_, offset);
+    throw Error("{}:{}: offset {:x} lies before the end of the row above; sort the rows", name_, line_,
+                offset);
   const size_t zeros = std::min<uint64_t>(offset - written_, kLargestPiece);
   out.commit(std::fill_n(out.prepare(zeros), zeros, '\0'));
   written_ += zeros;
@@ -77,7 +79,8 @@ bool HexReverse::read_row(std::string_view row, Buffer& out) {
   uint64_t offset = 0;
   const auto [colon, error] = std::from_chars(row.begin() + start, row.end(), offset, 16);
   if (error != std::errc() || colon == row.end() || *colon != ':') {
-    throw Error("{}: {} does not start with an offset and a colon; plain digits need -p", line_, show(row));
+    throw Error("{}:{}: {} does not start with an offset and a colon; plain digits need -p", name_, line_,
+                show(row));
   }
   if (!fill_gap(offset + options_.first_offset, out)) return false;
 
@@ -88,7 +91,8 @@ bool HexReverse::read_row(std::string_view row, Buffer& out) {
   for (const char* const full = to + std::min(most, row.size() / 2);
        at < row.end() && *at != ' ' && to < full;) {
     to = decode_hex({at, std::min(at + 2, row.end())}, to);
-    if (to == nullptr) throw Error("{}: {} is not pairs of hex digits", line_, show({at, row.end()}));
+    if (to == nullptr)
+      throw Error("{}:{}: {} is not pairs of hex digits", name_, line_, show({at, row.end()}));
     at += 2;
     if (at < row.end() && *at == ' ') ++at;
   }

@@ -6,10 +6,10 @@
 namespace wring {
 
 // Turns a dump, in rows or plain, back into bytes. Gaps between rows become zeros, and `first_offset` is
-// added to every row's offset. Text that is no dump is an Error that starts with its line number.
+// added to every row's offset. Text that is no dump is an Error that gives `name` and the line.
 class HexReverse final : public BlockFilter {
  public:
-  explicit HexReverse(const HexOptions& options);
+  explicit HexReverse(const HexOptions& options, std::string name = "dump");
 
   void feed(std::string_view padded, Buffer& out) override;
   void finish(Buffer& out) override;
@@ -22,6 +22,7 @@ class HexReverse final : public BlockFilter {
   bool fill_gap(uint64_t offset, Buffer& out);
 
   HexOptions options_;
+  std::string name_;
   Buffer text_;
   size_t read_ = 0;  // How much of `text_` is done.
   uint64_t line_ = 1;

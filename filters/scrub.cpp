@@ -54,13 +54,18 @@ void ScrubStream::feed(std::string_view padded, Buffer& out) {
     unfinished_.push_back(padded[0]);
     padded.remove_prefix(1);
   }
-  finish(out);
+  release(out);
   const size_t whole = padded.size() - unfinished_tail(padded);
   pass(padded.substr(0, whole), out);
   unfinished_.append(padded.substr(whole));
 }
 
 void ScrubStream::finish(Buffer& out) {
+  release(out);
+  at_start_ = true;
+}
+
+void ScrubStream::release(Buffer& out) {
   pass(unfinished_.view(), out);
   unfinished_.clear();
 }

@@ -44,10 +44,12 @@ class ScrubStream final : public BlockFilter {
   explicit ScrubStream(const ScrubOptions& options) : scrubber_(options) {}
 
   void feed(std::string_view padded, Buffer& out) override;
+  // Another stream may follow.
   void finish(Buffer& out) override;
   uint64_t count() const { return count_; }
 
  private:
+  void release(Buffer& out);
   void pass(std::string_view padded, Buffer& out);
 
   Scrubber scrubber_;
