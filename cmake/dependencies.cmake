@@ -14,7 +14,7 @@ target_include_directories(wring_dependencies SYSTEM INTERFACE ${loaded_INCLUDE_
 target_link_libraries(wring_dependencies INTERFACE
   Threads::Threads fmt::fmt hwy::hwy FastFloat::fast_float simdjson::simdjson Boost::headers ${CMAKE_DL_LIBS})
 # Each shared library adds about 0.1 ms to every start, so an archive is taken where there is one.
-foreach(name boost_iostreams bz2 lzma z zstd isal xxhash re2 utf8proc)
+foreach(name boost_iostreams bz2 lzma lz4 deflate z zstd isal xxhash re2 utf8proc)
   find_library(${name}_LIBRARY NAMES lib${name}.a ${name} REQUIRED)
   target_link_libraries(wring_dependencies INTERFACE ${${name}_LIBRARY})
 endforeach()

@@ -12,7 +12,6 @@
 #include "base/error.h"
 #include "base/message.h"
 #include "base/settings.h"
-#include "io/codec_libraries.h"
 #include "io/deflate.h"
 #include "io/framed_sink.h"
 
@@ -47,9 +46,9 @@ class Bzip2Compressor final : public Compressor {
     constexpr size_t kBytesPerLevel = 100'000;
     const int level = static_cast<int>(std::min<size_t>(level_, block.size() / kBytesPerLevel + 1));
     auto size = static_cast<unsigned>(block.size() + block.size() / 100 + 600);
-    const int status = WRING_LAZY(kBzip2Library, BZ2_bzBuffToBuffCompress)(
-        out.prepare(size), &size, const_cast<char*>(block.empty() ? "" : block.data()), block.size(), level,
-        0, 0);
+    const int status = BZ2_bzBuffToBuffCompress(out.prepare(size), &size,
+                                                const_cast<char*>(block.empty() ? "" : block.data()),
+                                                block.size(), level, 0, 0);
     if (status != BZ_OK) throw Error("bzip2 compression failed with code {}", status);
     out.resize(out.size() + size);
   }
@@ -64,12 +63,12 @@ class XzCompressor final : public Compressor {
 
   void compress(std::string_view block, Buffer& out) override {
     lzma_options_lzma options;
-    WRING_LAZY(kXzLibrary, lzma_lzma_preset)(&options, level_);
+    lzma_lzma_preset(&options, level_);
     options.dict_size = std::clamp<size_t>(block.size(), LZMA_DICT_SIZE_MIN, options.dict_size);
     lzma_filter filters[] = {{LZMA_FILTER_LZMA2, &options}, {LZMA_VLI_UNKNOWN, nullptr}};
-    const size_t room = WRING_LAZY(kXzLibrary, lzma_stream_buffer_bound)(block.size());
+    const size_t room = lzma_stream_buffer_bound(block.size());
     size_t size = 0;
-    const lzma_ret status = WRING_LAZY(kXzLibrary, lzma_stream_buffer_encode)(
+    const lzma_ret status = lzma_stream_buffer_encode(
         filters, LZMA_CHECK_CRC32, nullptr, reinterpret_cast<const uint8_t*>(block.data()), block.size(),
         reinterpret_cast<uint8_t*>(out.prepare(room)), &size, room);
     if (status != LZMA_OK) throw Error("xz compression failed with code {}", static_cast<int>(status));
@@ -90,11 +89,11 @@ class Lz4Compressor final : public Compressor {
   }
 
   void compress(std::string_view block, Buffer& out) override {
-    const size_t room = WRING_LAZY(kLz4Library, LZ4F_compressFrameBound)(block.size(), &preferences_);
-    const size_t size = WRING_LAZY(kLz4Library, LZ4F_compressFrame)(out.prepare(room), room, block.data(),
-                                                                    block.size(), &preferences_);
-    if (WRING_LAZY(kLz4Library, LZ4F_isError)(size)) {
-      throw Error("lz4 compression failed: {}", WRING_LAZY(kLz4Library, LZ4F_getErrorName)(size));
+    const size_t room = LZ4F_compressFrameBound(block.size(), &preferences_);
+    const size_t size =
+        LZ4F_compressFrame(out.prepare(room), room, block.data(), block.size(), &preferences_);
+    if (LZ4F_isError(size)) {
+      throw Error("lz4 compression failed: {}", LZ4F_getErrorName(size));
     }
     out.resize(out.size() + size);
   }

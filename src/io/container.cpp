@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "base/settings.h"
+#include "io/bzip2_blocks.h"
 
 namespace wring {
 namespace {
@@ -88,7 +89,7 @@ constexpr std::array<Container, 13> kContainers = {{
     {"gzip", Kind::codec, starts_gzip, make_gzip_decoder, gzip_member_size},
     {"zstd", Kind::codec, starts_zstd, make_zstd_decoder, zstd_member_size},
     {"lz4", Kind::codec, starts_lz4, make_lz4_decoder, lz4_member_size},
-    {"bzip2", Kind::codec, starts_bzip2, make_bzip2_decoder, bzip2_member_size},
+    {"bzip2", Kind::codec, starts_bzip2, make_bzip2_decoder, bzip2_member_size, split_bzip2_blocks},
     {"xz", Kind::codec, starts_xz, make_xz_decoder, xz_member_size},
     {"zip", Kind::zip, starts_zip},
     {"7z", Kind::seven_zip, starts_7z},

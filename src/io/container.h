@@ -25,6 +25,8 @@ struct Container {
   // Where the first member probably ends, without decoding it: past the bytes if more are needed, 0 if
   // unknown.
   size_t (*member_size)(std::string_view bytes) = nullptr;
+  // Rewrites the stream into smaller members.
+  std::unique_ptr<ByteSource> (*split_members)(std::unique_ptr<Lookahead> in) = nullptr;
 };
 
 // Null for anything else. Waits for no more bytes than it takes to tell.

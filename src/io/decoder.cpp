@@ -13,7 +13,6 @@
 
 #include "base/bytes.h"
 #include "base/settings.h"
-#include "io/codec_libraries.h"
 #include "io/deflate.h"
 
 namespace wring {
@@ -128,10 +127,10 @@ class Bzip2Decoder final : public Decoder {
 
   bool decode(std::string_view& in, std::span<char>& out) override {
     if (stream_.state == nullptr) {
-      if (WRING_LAZY(kBzip2Library, BZ2_bzDecompressInit)(&stream_, 0, 0) != BZ_OK) throw std::bad_alloc();
+      if (BZ2_bzDecompressInit(&stream_, 0, 0) != BZ_OK) throw std::bad_alloc();
       level_ = in.size() > 3 ? in[3] & 0xF : 9;
     }
-    const int status = run_on(stream_, in, out, WRING_LAZY(kBzip2Library, BZ2_bzDecompress));
+    const int status = run_on(stream_, in, out, BZ2_bzDecompress);
     if (status == BZ_OK) return false;
     if (status == BZ_MEM_ERROR) throw std::bad_alloc();
     if (status != BZ_STREAM_END) throw Damage("invalid compressed data or wrong checksum");
@@ -143,7 +142,7 @@ class Bzip2Decoder final : public Decoder {
 
  private:
   void end_member() {
-    if (stream_.state != nullptr) WRING_LAZY(kBzip2Library, BZ2_bzDecompressEnd)(&stream_);
+    if (stream_.state != nullptr) BZ2_bzDecompressEnd(&stream_);
   }
 
   bz_stream stream_ = {};
@@ -153,13 +152,12 @@ class Bzip2Decoder final : public Decoder {
 class XzDecoder final : public Decoder {
  public:
   XzDecoder() { start_member(); }
-  ~XzDecoder() override { WRING_LAZY(kXzLibrary, lzma_end)(&stream_); }
+  ~XzDecoder() override { lzma_end(&stream_); }
 
   bool decode(std::string_view& in, std::span<char>& out) override {
-    const lzma_ret status = run_on(stream_, in, out, [](lzma_stream* stream) {
-      return WRING_LAZY(kXzLibrary, lzma_code)(stream, LZMA_RUN);
-    });
-    window_size_ = WRING_LAZY(kXzLibrary, lzma_memusage)(&stream_);
+    const lzma_ret status =
+        run_on(stream_, in, out, [](lzma_stream* stream) { return lzma_code(stream, LZMA_RUN); });
+    window_size_ = lzma_memusage(&stream_);
     if (status == LZMA_OK || status == LZMA_BUF_ERROR) return false;
     if (status == LZMA_MEM_ERROR) throw std::bad_alloc();
     if (status != LZMA_STREAM_END) throw Damage("invalid compressed data or wrong checksum");
@@ -171,8 +169,7 @@ class XzDecoder final : public Decoder {
 
  private:
   void start_member() {
-    if (WRING_LAZY(kXzLibrary, lzma_stream_decoder)(&stream_, UINT64_MAX, 0) != LZMA_OK)
-      throw std::bad_alloc();
+    if (lzma_stream_decoder(&stream_, UINT64_MAX, 0) != LZMA_OK) throw std::bad_alloc();
   }
 
   lzma_stream stream_ = {};
@@ -182,19 +179,17 @@ class XzDecoder final : public Decoder {
 class Lz4Decoder final : public Decoder {
  public:
   Lz4Decoder() {
-    if (WRING_LAZY(kLz4Library, LZ4F_createDecompressionContext)(&context_, LZ4F_VERSION) != 0) {
+    if (LZ4F_createDecompressionContext(&context_, LZ4F_VERSION) != 0) {
       throw std::bad_alloc();
     }
   }
-  ~Lz4Decoder() override { WRING_LAZY(kLz4Library, LZ4F_freeDecompressionContext)(context_); }
+  ~Lz4Decoder() override { LZ4F_freeDecompressionContext(context_); }
 
   bool decode(std::string_view& in, std::span<char>& out) override {
     size_t used = in.size();
     size_t filled = out.size();
-    const size_t status =
-        WRING_LAZY(kLz4Library, LZ4F_decompress)(context_, out.data(), &filled, in.data(), &used, nullptr);
-    if (WRING_LAZY(kLz4Library, LZ4F_isError)(status))
-      throw Damage("invalid compressed data or wrong checksum");
+    const size_t status = LZ4F_decompress(context_, out.data(), &filled, in.data(), &used, nullptr);
+    if (LZ4F_isError(status)) throw Damage("invalid compressed data or wrong checksum");
     in.remove_prefix(used);
     out = out.subspan(filled);
     // The library asks for the rest of the current block, and holds a block both packed and unpacked.

@@ -99,6 +99,9 @@ class Decompressed final : public ByteSource {
 
 std::unique_ptr<ByteSource> decompress(std::unique_ptr<Lookahead> in, const Container& codec,
                                        std::string name) {
+  if (codec.split_members != nullptr && worker_count() > 1) {
+    in = std::make_unique<Lookahead>(codec.split_members(std::move(in)));
+  }
   return std::make_unique<Decompressed>(std::move(in), codec, std::move(name));
 }
 

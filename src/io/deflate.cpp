@@ -2,15 +2,16 @@
 
 #include <isa-l/crc.h>
 #include <isa-l/igzip_lib.h>
+#include <libdeflate.h>
 #include <zlib.h>
 
 #include <algorithm>
 #include <ctime>
 #include <new>
+#include <span>
 
 #include "base/error.h"
 #include "base/settings.h"
-#include "io/codec_libraries.h"
 #include "io/framed_sink.h"
 
 namespace wring {
@@ -35,64 +36,107 @@ uint32_t checksum(std::string_view block) {
 // Raw deflate, with no history from one block to the next.
 class Deflater {
  public:
-  explicit Deflater(std::optional<int> level) : level_(level.value_or(kUsesIsal ? 2 : 1)) {
-    if (uses_isal()) {
-      scratch_.resize(level_ == 3 ? ISAL_DEF_LVL3_DEFAULT : ISAL_DEF_LVL2_DEFAULT);
-    } else if (deflateInit2(&zlib_, level_, Z_DEFLATED, -MAX_WBITS, 8, Z_DEFAULT_STRATEGY) != Z_OK) {
-      throw std::bad_alloc();
-    }
-  }
+  Deflater() = default;
   Deflater(const Deflater&) = delete;
   Deflater& operator=(const Deflater&) = delete;
-  ~Deflater() {
-    if (!uses_isal()) deflateEnd(&zlib_);
+  virtual ~Deflater() = default;
+
+  void append(std::string_view block, Buffer& out) {
+    const size_t room = block.size() + block.size() / 8 + kKiB;
+    const size_t size = deflate_into(block, {out.prepare(room), room});
+    if (size == 0) throw Error("deflate compression failed");
+    out.resize(out.size() + size);
   }
 
-  // Unless `is_last`, the stream stays open at a byte boundary, so that another block can follow.
-  void append(std::string_view block, bool is_last, Buffer& out) {
-    const size_t room = block.size() + block.size() / 8 + kKiB;
-    const auto aim = [&](auto& stream) {
-      stream.next_in = unsigned_bytes(block.data());
-      stream.avail_in = block.size();
-      stream.next_out = unsigned_bytes(out.prepare(room));
-      stream.avail_out = room;
-    };
-    bool succeeded = false;
-    if (uses_isal()) {
-      isal_deflate_stateless_init(&isal_);
-      aim(isal_);
-      isal_.level = level_;
-      isal_.level_buf = unsigned_bytes(scratch_.data());
-      isal_.level_buf_size = scratch_.size();
-      isal_.end_of_stream = is_last;
-      isal_.flush = is_last ? NO_FLUSH : FULL_FLUSH;
-      succeeded = isal_deflate_stateless(&isal_) == COMP_OK;
-      out.resize(out.size() + room - isal_.avail_out);
-    } else {
-      deflateReset(&zlib_);
-      aim(zlib_);
-      succeeded = deflate(&zlib_, is_last ? Z_FINISH : Z_SYNC_FLUSH) >= Z_OK && zlib_.avail_out > 0;
-      out.resize(out.size() + room - zlib_.avail_out);
-    }
-    if (!succeeded) throw Error("deflate compression failed");
+ protected:
+  template <class Stream>
+  static void aim(Stream& stream, std::string_view block, std::span<char> room) {
+    stream.next_in = unsigned_bytes(block.data());
+    stream.avail_in = block.size();
+    stream.next_out = unsigned_bytes(room.data());
+    stream.avail_out = room.size();
   }
 
  private:
-  bool uses_isal() const { return kUsesIsal && level_ >= 1 && level_ <= ISAL_DEF_MAX_LEVEL; }
+  // Returns the size, or 0 on failure.
+  virtual size_t deflate_into(std::string_view block, std::span<char> room) = 0;
+};
+
+// Whether each block ends its stream, or leaves it open at a byte boundary for another block to follow.
+enum class Ending { closed, open };
+
+// The fastest, at the price of larger files.
+class IsalDeflater final : public Deflater {
+ public:
+  static bool has_level(int level) { return kUsesIsal && (level == 1 || level == 2); }
+  IsalDeflater(int level, Ending ending) : level_(level), ending_(ending), scratch_(ISAL_DEF_LVL2_DEFAULT) {}
+
+ private:
+  size_t deflate_into(std::string_view block, std::span<char> room) override {
+    isal_deflate_stateless_init(&stream_);
+    aim(stream_, block, room);
+    stream_.level = level_;
+    stream_.level_buf = unsigned_bytes(scratch_.data());
+    stream_.level_buf_size = ISAL_DEF_LVL2_DEFAULT;
+    stream_.end_of_stream = ending_ == Ending::closed;
+    stream_.flush = ending_ == Ending::closed ? NO_FLUSH : FULL_FLUSH;
+    return isal_deflate_stateless(&stream_) == COMP_OK ? room.size() - stream_.avail_out : 0;
+  }
 
   int level_;
+  Ending ending_;
   Buffer scratch_;
-  isal_zstream isal_;
-  z_stream zlib_ = {};
+  isal_zstream stream_;
 };
+
+// libdeflate: several times zlib's speed at the same size, but it can only close a stream.
+class ClosedDeflater final : public Deflater {
+ public:
+  explicit ClosedDeflater(int level) : state_(libdeflate_alloc_compressor(level)) {
+    if (state_ == nullptr) throw std::bad_alloc();
+  }
+  ~ClosedDeflater() override { libdeflate_free_compressor(state_); }
+
+ private:
+  size_t deflate_into(std::string_view block, std::span<char> room) override {
+    return libdeflate_deflate_compress(state_, block.data(), block.size(), room.data(), room.size());
+  }
+
+  libdeflate_compressor* state_;
+};
+
+class OpenDeflater final : public Deflater {
+ public:
+  explicit OpenDeflater(int level) {
+    if (deflateInit2(&stream_, level, Z_DEFLATED, -MAX_WBITS, 8, Z_DEFAULT_STRATEGY) != Z_OK)
+      throw std::bad_alloc();
+  }
+  ~OpenDeflater() override { deflateEnd(&stream_); }
+
+ private:
+  size_t deflate_into(std::string_view block, std::span<char> room) override {
+    deflateReset(&stream_);
+    aim(stream_, block, room);
+    return deflate(&stream_, Z_SYNC_FLUSH) == Z_OK && stream_.avail_out > 0 ? room.size() - stream_.avail_out
+                                                                            : 0;
+  }
+
+  z_stream stream_ = {};
+};
+
+std::unique_ptr<Deflater> make_deflater(int level, Ending ending) {
+  if (IsalDeflater::has_level(level)) return std::make_unique<IsalDeflater>(level, ending);
+  if (ending == Ending::closed) return std::make_unique<ClosedDeflater>(level);
+  return std::make_unique<OpenDeflater>(level);
+}
 
 class DeflateCompressor : public Compressor {
  public:
-  explicit DeflateCompressor(std::optional<int> level) : deflater_(level) {}
+  DeflateCompressor(int level, Ending ending) : deflater_(make_deflater(level, ending)) {}
 
   void compress(std::string_view block, Buffer& out) final {
     do {
-      compress_part(block.substr(0, kLargestBlock), deflater_, out);
+      compress_part(block.substr(0, kLargestBlock), *deflater_, out);
       block.remove_prefix(std::min(block.size(), kLargestBlock));
     } while (!block.empty());
   }
@@ -100,7 +144,7 @@ class DeflateCompressor : public Compressor {
  private:
   virtual void compress_part(std::string_view block, Deflater& deflater, Buffer& out) = 0;
 
-  Deflater deflater_;
+  std::unique_ptr<Deflater> deflater_;
 };
 
 class GzipCompressor final : public DeflateCompressor {
@@ -114,7 +158,7 @@ class GzipCompressor final : public DeflateCompressor {
     put(out, uint16_t{4});
     const size_t size_offset = out.size();
     put(out, uint32_t{0});
-    deflater.append(block, true, out);
+    deflater.append(block, out);
     put(out, checksum(block), static_cast<uint32_t>(block.size()));
     store(out.data() + size_offset, static_cast<uint32_t>(out.size() - start));
   }
@@ -134,7 +178,7 @@ class ZipCompressor final : public DeflateCompressor {
     if (block.empty()) return;
     const size_t start = out.size();
     put(out, ZipPart{});
-    deflater.append(block, false, out);
+    deflater.append(block, out);
     store(out.data() + start, ZipPart{checksum(block), static_cast<uint32_t>(block.size()),
                                       static_cast<uint32_t>(out.size() - start - sizeof(ZipPart))});
   }
@@ -232,11 +276,12 @@ class ZipSink final : public FramedSink {
 }  // namespace
 
 std::unique_ptr<Compressor> make_gzip_compressor(std::optional<int> level) {
-  return std::make_unique<GzipCompressor>(level);
+  // The fastest level whose files are within a twentieth of gzip's own.
+  return std::make_unique<GzipCompressor>(level.value_or(3), Ending::closed);
 }
 
 std::unique_ptr<Compressor> make_zip_compressor(std::optional<int> level) {
-  return std::make_unique<ZipCompressor>(level);
+  return std::make_unique<ZipCompressor>(level.value_or(2), Ending::open);
 }
 
 std::unique_ptr<ByteSink> frame_zip(ByteSink& sink, const std::string& member_name) {

@@ -10,6 +10,13 @@
 
 namespace wring {
 
+// ISA-L's inflate for other processors can mistake a block for the last one.
+#ifdef __x86_64__
+inline constexpr bool kUsesIsal = true;
+#else
+inline constexpr bool kUsesIsal = false;
+#endif
+
 // The gzip extra field in which wring stores a member's whole size, as four bytes.
 constexpr std::string_view kGzipSizeField = "WR";
 

@@ -183,11 +183,10 @@ class Walk final : public Input {
              bool is_chosen) {
     if (!spec_.member && in->plain_file() != nullptr) {
       // Where it costs little, find out about a second member before the first is read.
-      Archive preview(in, format, stream.name);
-      if (const auto first = preview.next_member()) require_no_other_member(preview, stream.name, *first);
+      const auto preview = open_archive(in, format, stream.name);
+      if (const auto first = preview->next_member()) require_no_other_member(*preview, stream.name, *first);
     }
-    levels_.push_back(
-        {std::make_shared<Archive>(in, format, stream.name), stream.name, stream.containers, is_chosen});
+    levels_.push_back({open_archive(in, format, stream.name), stream.name, stream.containers, is_chosen});
   }
 
   // The innermost archive's next member, unless that is neither chosen nor an archive to look into.

@@ -174,17 +174,37 @@ TEST_F(Streams, AMagicInsideAMemberIsNotItsEnd) {
   EXPECT_TRUE(decoded(compressed(Codec::xz, noise, 300'000, 0), 100'000).text == noise);
 }
 
+TEST_F(Streams, TheBlocksOfOneBzip2StreamDecodeInParallel) {
+  const std::string text = sample_text(1'700'000);
+  const std::string bytes = compressed(Codec::bzip2, text, text.size(), 1);
+  settings().threads = 3;
+  const Outcome whole = decoded(bytes, 5000);
+  EXPECT_EQ(whole.error, "");
+  EXPECT_TRUE(whole.text == text);
+  std::string wrong_sum = bytes;
+  wrong_sum[bytes.size() - 2] ^= 1;
+  EXPECT_THAT(decoded(wrong_sum, 5000).error, HasSubstr("checksum"));
+  EXPECT_THAT(decoded(bytes.substr(0, bytes.size() / 2), 5000).error, HasSubstr("truncated"));
+}
+
+TEST_F(Streams, GzipOutputReadsBackAtEveryLevel) {
+  const std::string text = sample_text(50'000);
+  for (int level = 0; level <= 9; ++level) {
+    EXPECT_TRUE(decoded(compressed(Codec::gzip, text, 9000, level), 777).text == text) << level;
+  }
+}
+
 TEST_F(Streams, ZipOutputReadsBackAtEveryLevel) {
   for (const int level : {0, 1, 3, 6}) {
     for (const std::string& text : {""s, sample_text(50'000)}) {
       auto in = std::make_shared<Lookahead>(
           std::make_unique<Trickle>(compressed(Codec::zip, text, 9000, level), 777));
-      Archive archive(in, *sniff(*in), "t.zip");
-      EXPECT_EQ(archive.next_member(), "t.csv");
-      const Outcome outcome = read_all(archive);
+      const auto archive = open_archive(in, *sniff(*in), "t.zip");
+      EXPECT_EQ(archive->next_member(), "t.csv");
+      const Outcome outcome = read_all(*archive);
       EXPECT_EQ(outcome.error, "");
       EXPECT_TRUE(outcome.text == text);
-      EXPECT_EQ(archive.next_member(), std::nullopt);
+      EXPECT_EQ(archive->next_member(), std::nullopt);
     }
   }
 }
