@@ -51,6 +51,11 @@ class Arena {
   // Ends the latest allocation at `end`.
   void shrink_to(char* end) { next_ = end; }
 
+  // Aligned for any state.
+  char* zeroed(size_t bytes) {
+    return static_cast<char*>(std::memset(array<uint64_t>((bytes + 7) / 8), 0, bytes));
+  }
+
   std::string_view copy(std::string_view bytes) {
     char* to = array<char>(bytes.size());
     if (!bytes.empty()) std::memcpy(to, bytes.data(), bytes.size());

@@ -8,12 +8,19 @@
 namespace wring {
 namespace {
 std::atomic<size_t> transit_used = 0;
+
+// A worker holds its block, the offsets and values taken from it, and output with its compressor.
+constexpr size_t kBlocksPerWorker = 12;
+constexpr size_t kAlwaysAllowed = 2;
+}  // namespace
+
+void fit_blocks_to_budget() {
+  const size_t largest =
+      std::clamp(settings().memory / 8 / kAlwaysAllowed / kBlocksPerWorker, 128 * kKiB, 64 * kMiB);
+  settings().block_size = std::min(settings().block_size, largest);
 }
 
 unsigned worker_count() {
-  // A worker holds its block, the offsets and values taken from it, and output with its compressor.
-  constexpr size_t kBlocksPerWorker = 12;
-  constexpr size_t kAlwaysAllowed = 2;
   const size_t per_worker = std::max(settings().block_size * kBlocksPerWorker, 256 * kKiB);
   return std::min<size_t>(settings().threads, std::max(settings().memory / 8 / per_worker, kAlwaysAllowed));
 }

@@ -8,6 +8,9 @@
 
 namespace wring {
 
+// Lowers --block-size if two workers' blocks would not fit.
+void fit_blocks_to_budget();
+
 // --threads, lowered if that many workers' blocks would not fit.
 unsigned worker_count();
 

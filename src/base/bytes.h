@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <string_view>
 
 namespace wring {
 
@@ -22,6 +23,11 @@ template <class T>
 char* store(char* to, const T& value) {
   std::memcpy(to, &value, sizeof value);
   return to + sizeof value;
+}
+
+template <class T>
+std::string_view bytes_of(const T& value) {
+  return {reinterpret_cast<const char*>(&value), sizeof value};
 }
 
 // The first `count` (0 to 8) bytes of a little-endian word.

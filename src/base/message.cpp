@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "base/settings.h"
+#include "base/status_line.h"
 
 namespace wring {
 namespace {
@@ -121,7 +122,9 @@ std::string suggest(std::string_view wrong, const std::vector<std::string>& name
 bool equal_ignoring_case(std::string_view a, std::string_view b) { return folded(a) == folded(b); }
 
 void note(std::string_view text) {
-  if (!settings().quiet) std::fputs(fmt::format("wring: note: {}\n", text).c_str(), stderr);
+  if (settings().quiet) return;
+  clear_status();
+  std::fputs(fmt::format("wring: note: {}\n", text).c_str(), stderr);
 }
 
 }  // namespace wring

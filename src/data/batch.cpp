@@ -73,6 +73,22 @@ Batch Batch::select(const uint32_t* rows, size_t count, Arena& arena) const {
   return result;
 }
 
+Batch Batch::filter(const uint8_t* flags, uint8_t wanted, Arena& arena) const {
+  auto* rows = arena.array<uint32_t>(size);
+  size_t count = 0;
+  for (uint32_t i = 0, end = size; i < end; ++i) {
+    rows[count] = i;
+    count += flags[i] == wanted ? 1 : 0;
+  }
+  return count == size ? *this : select(rows, count, arena);
+}
+
+Batch Batch::project(std::span<const size_t> indices, Arena& arena) const {
+  const std::span<Column> picked = make_columns(indices.size(), arena);
+  for (size_t i = 0; i < indices.size(); ++i) picked[i] = columns[indices[i]];
+  return with_columns(picked);
+}
+
 Batch Batch::slice(size_t begin, size_t end, Arena& arena) const {
   if (begin == 0) {
     Batch result = *this;

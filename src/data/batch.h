@@ -73,6 +73,10 @@ struct Batch {
   // The given rows, in the given order; repeats are fine. `rows` must outlive the result.
   Batch select(const uint32_t* rows, size_t count, Arena& arena) const;
   Batch slice(size_t begin, size_t end, Arena& arena) const;
+  // The rows whose flag, 0 or 1, is `wanted`.
+  Batch filter(const uint8_t* flags, uint8_t wanted, Arena& arena) const;
+  // The given columns, in the given order.
+  Batch project(std::span<const size_t> indices, Arena& arena) const;
   Batch with_columns(std::span<const Column> others) const {
     Batch result = *this;
     result.columns = others;

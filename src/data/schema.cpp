@@ -32,6 +32,21 @@ size_t Schema::index_of(std::string_view name, Span span) const {
                      columns.empty() ? ": the input is empty" : suggest(name, names()));
 }
 
+std::string Schema::unused_name(std::string name, std::string_view suffix) const {
+  while (has_exactly(name)) name += suffix;
+  return name;
+}
+
+std::vector<size_t> Schema::others(const std::vector<size_t>& excluded) const {
+  std::vector<bool> is_excluded(size());
+  for (const size_t index : excluded) is_excluded[index] = true;
+  std::vector<size_t> rest;
+  for (size_t i = 0; i < size(); ++i) {
+    if (!is_excluded[i]) rest.push_back(i);
+  }
+  return rest;
+}
+
 bool Schema::has_exactly(std::string_view name) const {
   return std::any_of(columns.begin(), columns.end(),
                      [&](const ColumnInfo& column) { return column.name == name; });

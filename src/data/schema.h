@@ -31,6 +31,10 @@ struct Schema {
   // As find(), but an unknown name is a ProgramError that suggests the nearest.
   size_t index_of(std::string_view name, Span span) const;
   bool has_exactly(std::string_view name) const;
+  // `name`, with `suffix` added as often as it takes to be new.
+  std::string unused_name(std::string name, std::string_view suffix) const;
+  // The indices of all columns but these.
+  std::vector<size_t> others(const std::vector<size_t>& excluded) const;
   // The same dialect, and no columns.
   Schema emptied() const { return {{}, delimiter, decimal_mark}; }
 };

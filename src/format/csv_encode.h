@@ -17,4 +17,8 @@ struct CsvStyle {
 // A record with nothing in it starts with "", so that it reads back.
 void encode_csv(const Batch& batch, const CsvStyle& style, Buffer& out, Arena& arena);
 
+// Each record as one such line, without its line end or the "" of an empty record. Copies nothing if the
+// columns are one untouched run.
+const Field* csv_lines(const Batch& batch, const CsvStyle& style, Arena& arena);
+
 }  // namespace wring

@@ -28,6 +28,7 @@ struct CsvIndex {
   bool has_quotes = false;
   bool has_needless_quotes = false;
   bool has_cr = false;
+  bool has_doubled_quotes = true;
 };
 
 // `padded` starts at a record and has kPadding readable bytes after it. An incomplete last record is left
