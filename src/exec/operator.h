@@ -17,6 +17,12 @@ struct Needs {
   std::vector<bool> columns;
   bool places = false;
 
+  // Everything of `schema`.
+  static Needs all(const Schema& schema) { return {std::vector<bool>(schema.size(), true), true}; }
+
+  void add(const std::vector<size_t>& indices) {
+    for (const size_t index : indices) columns[index] = true;
+  }
   void add(const std::vector<bool>& more) {
     for (size_t i = 0; i < more.size() && i < columns.size(); ++i) columns[i] = columns[i] || more[i];
   }
@@ -35,7 +41,7 @@ class SecondInput : public Consumer {
  public:
   // After the operator's own prune().
   virtual Needs needs() const = 0;
-  virtual void finish(Driver& driver) = 0;
+  virtual void end() {}
 };
 
 class Operator : public Consumer {
@@ -49,6 +55,8 @@ class Operator : public Consumer {
   // Learns what is needed of its output, and returns what it needs of its input.
   virtual Needs prune(const Needs& later) = 0;
   bool wants_more() const override { return out_->wants_more() || else_->wants_more(); }
+  // Only the first `records` of its output will be used.
+  virtual void limit_output(uint64_t /*records*/) {}
   // The input has ended: a step whose columns depend on the data now sets them.
   virtual void settle_schema() {}
   // The input has ended: runs the passes that emit whatever was held back.
@@ -60,6 +68,12 @@ class Operator : public Consumer {
   virtual StepStats stats() const { return {}; }
 
  protected:
+  // Passes on the records whose flag is 1, and gives the others to `else`.
+  void route(const Batch& batch, const uint8_t* flags, Worker& worker) {
+    else_->consume(else_->wants_more() ? batch.filter(flags, 0, worker.arena) : emptied(batch), worker);
+    out_->consume(batch.filter(flags, 1, worker.arena), worker);
+  }
+
   Schema schema_;
   Consumer* out_ = nullptr;
   Consumer* else_ = nullptr;  // Leads to the step's `else` file; wants nothing if there is none.

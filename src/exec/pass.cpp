@@ -6,6 +6,31 @@
 
 namespace wring {
 
+namespace {
+
+class CountedSource final : public Source {
+ public:
+  using Produce = std::function<void(size_t, Batch, Worker&)>;
+  CountedSource(size_t count, const Produce& produce) : count_(count), produce_(produce) {}
+
+  bool produce(Worker& worker, Consumer& /*out*/) override {
+    const size_t index = next_++;
+    if (index >= count_) return false;
+    Batch frame;
+    frame.sequence = worker.first_sequence + index;
+    produce_(index, frame, worker);
+    return true;
+  }
+  bool exhausted() const override { return next_ >= count_; }
+
+ private:
+  size_t count_;
+  const Produce& produce_;
+  std::atomic<size_t> next_ = 0;
+};
+
+}  // namespace
+
 class Pass {
  public:
   Pass(Source& source, Consumer& out) : source_(source), out_(out) {}
@@ -78,6 +103,11 @@ void Driver::pump(Source& source, Consumer& out) {
     });
   }
   pass.throw_fault();
+}
+
+void Driver::pump(size_t count, Consumer& out, const std::function<void(size_t, Batch, Worker&)>& produce) {
+  CountedSource source(count, produce);
+  pump(source, out);
 }
 
 void in_parallel(size_t count, const std::function<void(size_t)>& task) {

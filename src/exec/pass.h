@@ -15,6 +15,9 @@ class Driver {
   // Until the source ends or `out` wants no more. Throws the earliest fault that was reported.
   void pump(Source& source, Consumer& out);
 
+  // A pass of `count` morsels, which `produce` makes from their index and an empty batch in their place.
+  void pump(size_t count, Consumer& out, const std::function<void(size_t, Batch, Worker&)>& produce);
+
  private:
   std::vector<Worker> workers_;
   uint64_t next_pass_;

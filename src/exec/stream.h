@@ -66,8 +66,30 @@ class Source {
   virtual void interrupt() {}
 };
 
-// Runs `work`, which reads `batch`. After a RowError it cuts the batch before the bad record, attaches the
-// error as its fault and runs again, so the fault reported never depends on block size.
+// Ends the batch before the bad record, with the error as its fault.
+inline void cut_at(Batch& batch, const RowError& error) {
+  batch.fault = std::make_exception_ptr(Error("{}{}", place_prefix(batch.place(error.row)), error.what()));
+  batch.size = error.row;
+}
+
+// The batch's place in the order, without its records or fault.
+inline Batch emptied(const Batch& batch) {
+  Batch result = batch;
+  result.size = 0;
+  result.fault = nullptr;
+  return result;
+}
+
+// The batch as one that more of its morsel follow, leaving the fault to them.
+inline Batch continued(const Batch& batch) {
+  Batch result = batch;
+  result.last = false;
+  result.fault = nullptr;
+  return result;
+}
+
+// Runs `work`, which reads `batch`. After a RowError it cuts the batch and runs again, so the fault reported
+// never depends on block size.
 template <class Work>
 auto on_valid_prefix(Batch& batch, const Work& work) {
   for (;;) {
@@ -75,9 +97,7 @@ auto on_valid_prefix(Batch& batch, const Work& work) {
       return work();
     } catch (const RowError& error) {
       if (error.row >= batch.size) throw;
-      batch.fault =
-          std::make_exception_ptr(Error("{}{}", place_prefix(batch.place(error.row)), error.what()));
-      batch.size = error.row;
+      cut_at(batch, error);
     }
   }
 }

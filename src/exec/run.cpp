@@ -1,0 +1,72 @@
+#include "exec/run.h"
+
+#include "base/settings.h"
+
+namespace wring {
+
+Run memory_run(std::span<const SortEntry> entries, size_t chunk_entries) {
+  return {[entries, chunk_entries]() mutable {
+    size_t count = std::min(chunk_entries, entries.size());
+    while (count < entries.size() && entries[count].same_key(entries[count - 1])) ++count;
+    RunChunk chunk{entries.first(count), nullptr};
+    entries = entries.subspan(count);
+    return chunk;
+  }};
+}
+
+Run file_run(std::vector<ChunkExtent> chunks, std::function<void(const ChunkExtent&, char*)> read) {
+  const auto memory_of = [](const ChunkExtent& chunk) {
+    return chunk.size + chunk.records * sizeof(SortEntry);
+  };
+  Run run;
+  for (const ChunkExtent& chunk : chunks) run.chunk_memory = std::max(run.chunk_memory, memory_of(chunk));
+  run.next = [chunks = std::move(chunks), read = std::move(read), memory_of, next = size_t{0}]() mutable {
+    if (next == chunks.size()) return RunChunk();
+    const ChunkExtent& chunk = chunks[next++];
+    auto memory = std::make_shared<Buffer>(memory_of(chunk));
+    const std::span entries(reinterpret_cast<SortEntry*>(memory->data()), chunk.records);
+    char* record = memory->data() + entries.size_bytes();
+    read(chunk, record);
+    for (SortEntry& entry : entries) {
+      entry = SortEntry::of(record);
+      record += entry.record().bytes().size();
+    }
+    return RunChunk{entries, std::move(memory)};
+  };
+  return run;
+}
+
+void RunWriter::add(std::span<const SortEntry> entries) {
+  for (size_t i = 0; i < entries.size(); ++i) {
+    prefetch_ahead(entries, i);
+    const bool full = pending_.size() - chunk_start_ >= chunk_size_;
+    if (full && (i == 0 || !entries[i].same_key(entries[i - 1]))) end_chunk();
+    const std::string_view bytes = entries[i].record().bytes();
+    pending_.commit(copy_padded(pending_.prepare(bytes.size()), bytes.data(), bytes.size()));
+    ++chunk_records_;
+  }
+}
+
+std::vector<ChunkExtent> RunWriter::finish() {
+  if (chunk_records_ > 0) end_chunk();
+  flush();
+  return std::move(chunks_);
+}
+
+void RunWriter::end_chunk() {
+  constexpr size_t kWriteSize = 256 * kKiB;
+  chunks_.push_back({chunk_start_, static_cast<uint32_t>(pending_.size() - chunk_start_), chunk_records_});
+  chunk_start_ = pending_.size();
+  chunk_records_ = 0;
+  if (pending_.size() >= kWriteSize) flush();
+}
+
+void RunWriter::flush() {
+  if (pending_.empty()) return;
+  const uint64_t offset = append_(pending_.view());
+  for (; stored_chunks_ < chunks_.size(); ++stored_chunks_) chunks_[stored_chunks_].offset += offset;
+  pending_.clear();
+  chunk_start_ = 0;
+}
+
+}  // namespace wring

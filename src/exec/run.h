@@ -1,0 +1,60 @@
+// A run is records in key order, in memory or in a file, taken a chunk at a time.
+// Records with equal keys always share a chunk.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "base/buffer.h"
+#include "exec/sort_entry.h"
+
+namespace wring {
+
+struct RunChunk {
+  std::span<const SortEntry> entries;  // Empty once the run has ended.
+  std::shared_ptr<const void> owner;
+};
+
+struct Run {
+  std::function<RunChunk()> next;
+  size_t chunk_memory = 0;  // The most that one chunk takes.
+};
+
+// `entries` and their records must outlive the run.
+Run memory_run(std::span<const SortEntry> entries, size_t chunk_entries);
+
+struct ChunkExtent {
+  uint64_t offset;
+  uint32_t size;
+  uint32_t records;
+};
+
+// `read` fills a chunk's bytes.
+Run file_run(std::vector<ChunkExtent> chunks, std::function<void(const ChunkExtent&, char*)> read);
+
+// Packs sorted records into chunks.
+class RunWriter {
+ public:
+  // `append` stores bytes and returns their offset.
+  RunWriter(size_t chunk_size, std::function<uint64_t(std::string_view)> append)
+      : chunk_size_(chunk_size), append_(std::move(append)) {}
+
+  // Later calls continue the run with greater keys.
+  void add(std::span<const SortEntry> entries);
+  std::vector<ChunkExtent> finish();
+
+ private:
+  void end_chunk();
+  void flush();
+
+  size_t chunk_size_;
+  std::function<uint64_t(std::string_view)> append_;
+  Buffer pending_;
+  size_t chunk_start_ = 0;
+  uint32_t chunk_records_ = 0;
+  std::vector<ChunkExtent> chunks_;
+  size_t stored_chunks_ = 0;
+};
+
+}  // namespace wring

@@ -1,0 +1,39 @@
+// Merges runs in parallel. Claiming is serial but only chooses a key range: it ends at the earliest of the
+// runs' current chunks, so every record up to there is already in memory. Each worker then merges its own
+// range.
+#pragma once
+
+#include <vector>
+
+#include "base/arena.h"
+#include "exec/run.h"
+
+namespace wring {
+
+// A key range: a sorted slice from each run that has records in it.
+struct MergeRange {
+  std::vector<RunChunk> slices;
+
+  std::span<const SortEntry> merge(Arena& arena) const;
+};
+
+class RunMerger {
+ public:
+  explicit RunMerger(std::vector<Run> runs);
+
+  bool done() const { return cursors_.empty(); }
+  // The next range, of about `records` or more. Equal keys are never split.
+  MergeRange claim(size_t records);
+
+ private:
+  struct Cursor {
+    Run run;
+    RunChunk chunk;
+  };
+
+  void refill();
+
+  std::vector<Cursor> cursors_;
+};
+
+}  // namespace wring

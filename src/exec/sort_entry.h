@@ -1,0 +1,84 @@
+// The sorter's unit: a record with a memcmp-ordered key, and an entry that points at it.
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <string_view>
+
+#include "base/bytes.h"
+
+namespace wring {
+
+// In memory and on disk alike: a header, the key, the payload. No key is a prefix of another.
+class SortRecord {
+ public:
+  struct Header {
+    uint32_t group_size;  // The key starts with this many bytes that its group shares.
+    uint32_t key_size;
+    uint32_t size;  // Of the whole record.
+  };
+
+  explicit SortRecord(const char* bytes) : bytes_(bytes) {}
+
+  std::string_view bytes() const { return {bytes_, header().size}; }
+  std::string_view group() const { return {bytes_ + sizeof(Header), header().group_size}; }
+  std::string_view key() const { return {bytes_ + sizeof(Header), header().key_size}; }
+  std::string_view after_group() const { return {group().end(), key().end()}; }
+  std::string_view payload() const { return {key().end(), bytes().end()}; }
+
+ private:
+  Header header() const { return load<Header>(bytes_); }
+
+  const char* bytes_;
+};
+
+struct SortEntry {
+  static constexpr size_t kPrefixSize = 16;
+
+  uint64_t prefix[2];  // Key bytes in their own order, then zeros.
+  const char* bytes;
+
+  static SortEntry of(const char* record_bytes, size_t depth = 0) {
+    const std::string_view key = SortRecord(record_bytes).key();
+    const size_t size = std::min(key.size() - depth, kPrefixSize);
+    const size_t low = std::min<size_t>(size, 8);
+    const char* const at = key.data() + depth;
+    return {{low_bytes(load<uint64_t>(at), low), low_bytes(load<uint64_t>(at + 8), size - low)},
+            record_bytes};
+  }
+
+  SortRecord record() const { return SortRecord(bytes); }
+  bool same_prefix(const SortEntry& other) const {
+    return ((prefix[0] ^ other.prefix[0]) | (prefix[1] ^ other.prefix[1])) == 0;
+  }
+  unsigned __int128 prefix_value() const {
+    return static_cast<unsigned __int128>(__builtin_bswap64(prefix[0])) << 64 | __builtin_bswap64(prefix[1]);
+  }
+
+  bool operator<(const SortEntry& other) const {
+    if (same_prefix(other)) [[unlikely]] {
+      return record().key() < other.record().key();
+    }
+    return prefix_value() < other.prefix_value();
+  }
+  bool same_key(const SortEntry& other) const {
+    return same_prefix(other) && record().key() == other.record().key();
+  }
+};
+
+// Sorted records lie scattered, so a loop over entries asks for them ahead.
+inline void prefetch_ahead(std::span<const SortEntry> entries, size_t index) {
+  constexpr size_t kAhead = 12;
+  if (index + kAhead >= entries.size()) return;
+  const char* const bytes = entries[index + kAhead].bytes;
+  __builtin_prefetch(bytes);
+  __builtin_prefetch(bytes + 64);
+  __builtin_prefetch(bytes + 128);
+}
+
+// Working space that sort_entries() needs for each entry.
+constexpr size_t kSortScratchPerEntry = sizeof(SortEntry) + sizeof(uint16_t);
+
+void sort_entries(std::span<SortEntry> entries, char* scratch);
+
+}  // namespace wring

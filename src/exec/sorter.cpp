@@ -1,0 +1,228 @@
+#include "exec/sorter.h"
+
+#include <bit>
+
+#include "exec/run_merger.h"
+#include "exec/turnstile.h"
+
+namespace wring {
+namespace {
+
+constexpr size_t kFewestToCompact = 8192;
+constexpr size_t kMostInLane = size_t{1} << 31;
+
+// Records in a morsel: about a block of them.
+size_t morsel_records(size_t record_size) {
+  return std::clamp<size_t>(settings().block_size / record_size, 1, 4096);
+}
+
+class MergeSource final : public Source {
+ public:
+  MergeSource(std::vector<Run> runs, size_t records, const Sorter::Visit& visit)
+      : merger_(std::move(runs)), records_(records), visit_(visit) {}
+
+  bool produce(Worker& worker, Consumer& /*out*/) override {
+    std::unique_lock lock(lock_);
+    if (ended_) return false;
+    const MergeRange range = merger_.claim(records_);
+    const uint64_t sequence = worker.first_sequence + claimed_++;
+    const bool final = ended_ = merger_.done();
+    lock.unlock();
+    visit_({range.merge(worker.arena), sequence, final}, worker);
+    return true;
+  }
+  bool exhausted() const override { return ended_; }
+
+ private:
+  ClaimLock lock_;
+  RunMerger merger_;
+  size_t records_;
+  const Sorter::Visit& visit_;
+  uint64_t claimed_ = 0;
+  bool ended_ = false;
+};
+
+void merge_serially(std::vector<Run> runs, const std::function<void(std::span<const SortEntry>)>& take) {
+  Arena arena;
+  for (RunMerger merger(std::move(runs)); !merger.done(); arena.clear()) {
+    throw_if_cancelled();
+    take(merger.claim(1).merge(arena));
+  }
+}
+
+}  // namespace
+
+void SortLane::add(std::string_view group, Parts rest_of_key, Parts payload) {
+  size_t bytes = group.size();
+  for (const std::string_view part : rest_of_key) bytes += part.size();
+  for (const std::string_view part : payload) bytes += part.size();
+  char* const group_end = std::copy(group.begin(), group.end(), begin(bytes));
+  char* end = group_end;
+  for (const std::string_view part : rest_of_key) end = std::copy(part.begin(), part.end(), end);
+  char* const key_end = end;
+  for (const std::string_view part : payload) end = std::copy(part.begin(), part.end(), end);
+  commit(group_end, key_end, end);
+}
+
+size_t SortLane::memory() const {
+  return records_.used() + count_ * (sizeof(SortEntry) + kSortScratchPerEntry);
+}
+
+// Room is given out a little at a time, so that begin() need not add up the lane's memory.
+void SortLane::make_room(size_t bytes) {
+  const size_t step = std::min(sorter_->lane_memory_ / 32, 256 * kKiB);
+  if (next_ != nullptr) records_.shrink_to(next_);
+  const bool full = memory() + bytes > sorter_->lane_memory_ || count_ > kMostInLane;
+  if (sorter_->keep_per_group_ != kUnlimited && (full || count_ >= std::max(compact_at_, kFewestToCompact))) {
+    compact();
+  } else if (full && count_ > 0) {
+    spill();
+  }
+  const size_t room = std::max(step, bytes + kRecordOverhead);
+  next_ = records_.array<char>(room);
+  limit_ = next_ + room;
+  count_limit_ = count_ + step / 64 + 1;
+  entries_.reserve(count_limit_ * sizeof(SortEntry));
+}
+
+std::span<const SortEntry> SortLane::sort() {
+  if (count_ == 0) return {};
+  sorter_->record_size_ = records_.used() / count_ + 1;
+  scratch_.reserve(count_ * kSortScratchPerEntry);
+  sort_entries({entries(), count_}, scratch_.data());
+  if (sorter_->keep_per_group_ != kUnlimited) {
+    const std::span<const SortEntry> all(entries(), count_);
+    GroupTracker groups;
+    count_ = 0;
+    for (size_t i = 0; i < all.size(); ++i) {
+      prefetch_ahead(all, i);
+      if (groups.rank(all[i].record()) < sorter_->keep_per_group_) entries()[count_++] = all[i];
+    }
+  }
+  return {entries(), count_};
+}
+
+// Drops the records past their group's limit, if that frees enough to be worth it, and spills otherwise.
+void SortLane::compact() {
+  const size_t before = count_;
+  const std::span<const SortEntry> kept = sort();
+  if (!kept.empty() && kept.size() == sorter_->keep_per_group_ && kept.back().record().group().empty()) {
+    cutoff_ = kept.back().record().key();
+  }
+  size_t bytes = 0;
+  for (const SortEntry& entry : kept) bytes += entry.record().bytes().size();
+  compact_at_ = count_ * 4;
+  if (memory() + bytes > sorter_->lane_memory_ && bytes > sorter_->lane_memory_ / 8) return spill();
+  if (count_ == before) return;
+  Buffer copy(bytes);
+  for (const SortEntry& entry : kept) copy.append(entry.record().bytes());
+  records_.clear();
+  const char* record = copy.data();
+  for (size_t i = 0; i < count_; ++i) {
+    const std::string_view moved = records_.copy(SortRecord(record).bytes());
+    entries()[i].bytes = moved.data();
+    record += moved.size();
+  }
+}
+
+void SortLane::spill() {
+  RunWriter writer = sorter_->start_run();
+  writer.add(sort());
+  sorter_->end_run(writer);
+  clear();
+}
+
+void SortLane::clear() {
+  records_.clear();
+  next_ = limit_ = nullptr;
+  count_ = 0;
+}
+
+Sorter::Sorter(size_t memory)
+    : memory_(memory),
+      lane_memory_(memory / worker_count()),
+      chunk_size_(std::clamp(memory / 1024, std::min(memory / 32, 8 * kKiB), 256 * kKiB)) {
+  release();
+}
+
+void Sorter::release() {
+  for (SortLane& lane : lanes_) {
+    lane = SortLane();
+    lane.sorter_ = this;
+    lane.records_ = Arena(std::clamp(std::bit_floor(lane_memory_ / 8), 16 * kKiB, 32 * kMiB));
+  }
+}
+
+RunWriter Sorter::start_run() {
+  return {chunk_size_, [this](std::string_view bytes) { return file_.append(bytes); }};
+}
+
+void Sorter::end_run(RunWriter& writer) {
+  add_run(file_run(writer.finish(), [this](const ChunkExtent& chunk, char* out) {
+    file_.read_at(chunk.offset, out, chunk.size);
+  }));
+}
+
+void Sorter::add_run(Run run) {
+  const std::lock_guard lock(mutex_);
+  runs_.push_back(std::move(run));
+}
+
+std::vector<Run> Sorter::final_runs() {
+  std::vector<SortLane*> filled;
+  size_t records = 0;
+  for (SortLane& lane : lanes_) {
+    if (lane.count_ > 0) filled.push_back(&lane);
+    records += lane.count_;
+  }
+  // Once anything has spilled, the lanes' memory is needed for reading it back.
+  const bool spills = !runs_.empty();
+  const auto finish_lane = [&](size_t index) {
+    SortLane& lane = *filled[index];
+    if (spills) return lane.spill();
+    const std::span<const SortEntry> sorted = lane.sort();
+    lane.scratch_ = Buffer();
+    add_run(memory_run(sorted, morsel_records(record_size_ * filled.size())));
+  };
+  if (records > kFewestToCompact) {
+    in_parallel(filled.size(), finish_lane);
+  } else {
+    for (size_t i = 0; i < filled.size(); ++i) finish_lane(i);
+  }
+  if (spills) release();
+
+  size_t largest_chunk = 1;
+  for (const Run& run : runs_) largest_chunk = std::max(largest_chunk, run.chunk_memory);
+  // Beside each run's current chunk, workers hold earlier ones and merge their entries.
+  const size_t fan_in = std::max<size_t>(memory_ / (3 * largest_chunk), 2);
+  while (spills && runs_.size() > fan_in) {
+    const auto end = runs_.begin() + static_cast<ptrdiff_t>(std::min(fan_in, runs_.size() - fan_in + 1));
+    std::vector<Run> some(std::make_move_iterator(runs_.begin()), std::make_move_iterator(end));
+    runs_.erase(runs_.begin(), end);
+    RunWriter writer = start_run();
+    merge_serially(std::move(some), [&](std::span<const SortEntry> entries) { writer.add(entries); });
+    end_run(writer);
+  }
+  return std::exchange(runs_, {});
+}
+
+void Sorter::drain(Driver& driver, Consumer& out, const Visit& visit) {
+  std::vector<Run> runs = final_runs();
+  MergeSource source(std::move(runs), morsel_records(record_size_), visit);
+  driver.pump(source, out);
+  release();
+}
+
+void Sorter::drain(Driver& driver, const Visit& visit) {
+  struct Everything final : Consumer {
+    void consume(const Batch& /*batch*/, Worker& /*worker*/) override {}
+  } everything;
+  drain(driver, everything, visit);
+}
+
+void Sorter::drain_serially(const std::function<void(std::span<const SortEntry>)>& take) {
+  merge_serially(final_runs(), take);
+  release();
+}
+
+}  // namespace wring

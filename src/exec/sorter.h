@@ -1,0 +1,140 @@
+// The one spill layer. Every step that holds data puts it here under a key, and takes it back in key order.
+//
+// Each worker fills its own lane. A full lane is sorted and appended to the sorter's single spill file as a
+// run, so descriptors never run short. drain() merges the runs in parallel, in several passes if their chunks
+// would not fit in memory together.
+#pragma once
+
+#include <mutex>
+#include <optional>
+
+#include "base/settings.h"
+#include "exec/pass.h"
+#include "exec/run.h"
+#include "io/spill_file.h"
+
+namespace wring {
+
+class Sorter;
+
+class SortLane {
+ public:
+  // Starts a record whose key and payload take at most `bytes`, and returns where the key goes. kPadding more
+  // bytes may be written. A record that is not committed is forgotten.
+  char* begin(size_t bytes) {
+    if (static_cast<ptrdiff_t>(bytes + kRecordOverhead) > limit_ - next_ || count_ == count_limit_)
+      make_room(bytes);
+    return next_ + sizeof(SortRecord::Header);
+  }
+
+  void commit(const char* group_end, const char* key_end, char* end) {
+    const char* const key = next_ + sizeof(SortRecord::Header);
+    store(next_,
+          SortRecord::Header{static_cast<uint32_t>(group_end - key), static_cast<uint32_t>(key_end - key),
+                             static_cast<uint32_t>(end - next_)});
+    entries()[count_++] = SortEntry::of(next_);
+    next_ = end;
+  }
+
+  // A whole record, from parts that need no padding.
+  using Parts = std::initializer_list<std::string_view>;
+  void add(std::string_view group, Parts rest_of_key, Parts payload);
+
+  // Once a sorter that keeps a limited number of ungrouped records has enough, it admits only lesser keys.
+  bool has_cutoff() const { return !cutoff_.empty(); }
+  bool admits(std::string_view key) const { return key < cutoff_; }
+
+ private:
+  friend class Sorter;
+  static constexpr size_t kRecordOverhead = sizeof(SortRecord::Header) + kPadding;
+
+  SortEntry* entries() const { return reinterpret_cast<SortEntry*>(entries_.data()); }
+  size_t memory() const;
+  void make_room(size_t bytes);
+  std::span<const SortEntry> sort();
+  void compact();
+  void spill();
+  void clear();
+
+  Sorter* sorter_ = nullptr;
+  Arena records_;
+  char* next_ = nullptr;
+  char* limit_ = nullptr;
+  Buffer entries_;
+  Buffer scratch_;
+  size_t count_ = 0;
+  size_t count_limit_ = 0;
+  size_t compact_at_ = 0;
+  std::string cutoff_;
+};
+
+struct SortedMorsel {
+  std::span<const SortEntry> entries;
+  uint64_t sequence;
+  bool final;  // No morsel follows.
+
+  // An empty batch with this morsel's place in the order.
+  Batch frame() const {
+    Batch batch;
+    batch.sequence = sequence;
+    return batch;
+  }
+};
+
+class Sorter {
+ public:
+  explicit Sorter(size_t memory);
+
+  // Only the first `records` of each group matter, so lanes may drop others. Some still come out.
+  void keep_per_group(uint64_t records) { keep_per_group_ = records; }
+
+  SortLane& lane(size_t worker_index) { return lanes_[worker_index]; }
+
+  // Runs a pass over all records, in at least one morsel, until `out` wants no more. Leaves the sorter empty.
+  using Visit = std::function<void(const SortedMorsel&, Worker&)>;
+  void drain(Driver& driver, Consumer& out, const Visit& visit);
+  void drain(Driver& driver, const Visit& visit);
+
+  // Adds records that were sorted elsewhere.
+  void add_run(Run run);
+  // Hands all records to `take`, in order, on this thread.
+  void drain_serially(const std::function<void(std::span<const SortEntry>)>& take);
+
+  size_t chunk_size() const { return chunk_size_; }
+  uint64_t spilled_bytes() const { return file_.size(); }
+
+ private:
+  friend class SortLane;
+
+  RunWriter start_run();
+  void end_run(RunWriter& writer);
+  std::vector<Run> final_runs();
+  void release();
+
+  size_t memory_;
+  size_t lane_memory_;
+  size_t chunk_size_;
+  uint64_t keep_per_group_ = kUnlimited;
+  PerWorker<SortLane> lanes_;
+  SpillFile file_;
+  std::mutex mutex_;
+  std::vector<Run> runs_;
+  std::atomic<size_t> record_size_ = 1;  // A recent average.
+};
+
+// Tells where groups begin in records that arrive in key order.
+class GroupTracker {
+ public:
+  // The number of earlier records in this one's group.
+  uint64_t rank(SortRecord record) {
+    if (rank_ != kUnlimited && record.group() == group_) return ++rank_;
+    group_ = record.group();
+    return rank_ = 0;
+  }
+
+ private:
+  std::string group_;
+  uint64_t rank_ = kUnlimited;
+};
+
+}  // namespace wring
