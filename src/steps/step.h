@@ -30,6 +30,8 @@ struct Binding {
   const Schema& input;
   const Schema& other;  // Of the second input.
   size_t memory;        // The step's share of the budget, if it holds data.
+  // The step sees only part of its input, so all that it holds must go through its sorters.
+  bool distributed = false;
 };
 
 struct Step {
@@ -48,6 +50,14 @@ struct Step {
   Flow flow = Flow::streaming;
   bool holds_data = false;
   bool late_schema = false;  // Its columns are known only after Operator::settle_schema().
+
+  std::optional<uint64_t> head = {};  // It passes on only this many first records.
+  // Why it must see its whole input in one process; null if it need not.
+  const char* stays_local = nullptr;
+
+  // Steps that run just before this one and that it is built from, each with what --explain calls it.
+  std::vector<Step> parts = {};
+  std::string label = {};
 
   Second second = Second::none;
   std::optional<ast::Name> other_view = {};

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <atomic>
+#include <deque>
+
+#include "exec/ordinal.h"
+#include "expr/expr.h"
+
+namespace wring {
+
+// Throws the RowError of a field that contradicts its column's inferred decimal mark, and so would sort as
+// text.
+void require_consistent_mark(const Field* fields, size_t count, const ColumnInfo& column, Arena& arena);
+
+// Turns a list of expressions into one order key per record.
+class SortKeys {
+ public:
+  void add(ExprPtr value, bool descending);
+
+  // Each key ends with its record's ordinal, if `ordinals` is given. May throw RowError.
+  const Field* encode(const Batch& batch, const OrdinalKeys* ordinals, Arena& arena);
+
+  // Says which keys held both numbers and text.
+  void note_mixed_keys() const;
+
+ private:
+  struct Key {
+    ExprPtr value;
+    ColumnInfo info;
+    bool descending;
+    bool by_bytes;
+  };
+
+  std::vector<Key> keys_;
+  std::deque<std::atomic<uint8_t>> kinds_seen_;
+};
+
+}  // namespace wring

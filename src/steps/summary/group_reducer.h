@@ -1,0 +1,43 @@
+#pragma once
+
+#include "exec/sorter.h"
+#include "exec/turnstile.h"
+#include "steps/summary/grouping.h"
+
+namespace wring {
+
+// Turns sorted state and value records into finished groups.
+class GroupReducer {
+ public:
+  explicit GroupReducer(const SummaryLayout& layout) : layout_(layout) {}
+
+  // The columns are the grouping's type, the keys and the aggregates. They stay valid until the worker's next
+  // call.
+  Batch reduce(const SortedMorsel& morsel, Worker& worker);
+
+ private:
+  struct Group {
+    std::string_view order_key;
+    std::string_view key;
+    char* row = nullptr;
+  };
+  // A group's values may span morsels, so the last group of each gets a heap of its own, and moves on with
+  // it.
+  struct OpenGroup {
+    Group group;
+    std::unique_ptr<Arena> heap;
+  };
+
+  Group start_group(SortRecord record, Arena& heap) const;
+  void merge_states(const Group& group, SortRecord record, Arena& heap) const;
+  size_t feed_value(const Group& group, std::span<const SortEntry> entries, Arena& heap) const;
+  size_t absorb_all(const SortedMorsel& morsel, Group* groups, Worker& worker);
+  Batch finish(std::span<const Group> groups, const Batch& frame, Arena& arena) const;
+
+  const SummaryLayout& layout_;
+  Turnstile turnstile_;
+  OpenGroup open_;
+  PerWorker<OpenGroup> inherited_;
+};
+
+}  // namespace wring

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "exec/key_table.h"
+#include "exec/sorter.h"
+#include "steps/summary/grouping.h"
+
+namespace wring {
+
+// One worker's partial summary.
+class GroupTables {
+ public:
+  explicit GroupTables(const SummaryLayout& layout);
+
+  void update(const Batch& batch, std::span<const Field* const> keys, std::span<const AggregateInput> inputs,
+              Ordinal first, Arena& arena);
+  // A grand total exists even without records.
+  void ensure_totals();
+
+  size_t groups() const;
+  size_t memory() const;
+  // Moves everything to the sorter.
+  void flush(SortLane& lane);
+
+ private:
+  struct Tables {
+    KeyTable groups;
+    // For each aggregate that needs values: the records per group id and value.
+    std::vector<KeyTable> values;
+  };
+
+  void count_values(KeyTable& table, const uint32_t* group_ids, const Field* values, size_t count,
+                    Arena& arena);
+  char* write_group_key(char* out, size_t grouping, size_t id);
+  void flush_states(size_t grouping, SortLane& lane);
+  void flush_values(size_t grouping, size_t value_index, SortLane& lane);
+
+  const SummaryLayout& layout_;
+  std::vector<Tables> tables_;
+  Arena heap_;
+  Buffer saved_;
+  std::vector<Field> key_fields_;
+};
+
+}  // namespace wring

@@ -1,0 +1,82 @@
+#include "expr/expr.h"
+#include "steps/parsers.h"
+
+namespace wring {
+namespace {
+
+class Unpivot final : public Operator {
+ public:
+  Unpivot(const Binding& binding, const ast::ColumnList& list)
+      : input_width_(binding.input.size()),
+        melted_(resolve_columns(list, binding.input)),
+        kept_(binding.input.others(melted_)) {
+    const Schema& input = binding.input;
+    schema_ = input.emptied();
+    for (const size_t index : kept_) schema_.columns.push_back(input[index]);
+    ColumnInfo value = input[melted_.at(0)];
+    for (const size_t index : melted_) {
+      names_.emplace_back(name_text_.copy(input[index].name));
+      value.tagged = value.tagged || input[index].tagged;
+      if (!input[index].tagged) value.decimal = input[index].decimal;
+    }
+    schema_.columns.push_back({schema_.unused_name("name", "_2")});
+    value.name = schema_.unused_name("value", "_2");
+    schema_.columns.push_back(value);
+  }
+
+  Needs prune(const Needs& later) override {
+    Needs needs{std::vector<bool>(input_width_), later.places};
+    for (size_t i = 0; i < kept_.size(); ++i) needs.columns[kept_[i]] = later.columns[i];
+    needs.add(melted_);
+    return needs;
+  }
+
+  // A few records at a time, as each is repeated for every column.
+  void consume(const Batch& batch, Worker& worker) override {
+    const size_t step = std::max<size_t>(batch.size / melted_.size(), 1);
+    size_t begin = 0;
+    do {
+      const Arena::Scope scope(worker.arena);
+      const size_t end = std::min(begin + step, batch.size);
+      const Batch part = melt(batch.slice(begin, end, worker.arena), worker.arena);
+      out_->consume(end < batch.size ? continued(part) : part, worker);
+      begin = end;
+    } while (begin < batch.size);
+  }
+
+ private:
+  Batch melt(const Batch& batch, Arena& arena) const {
+    const size_t repeats = melted_.size();
+    const size_t count = batch.size * repeats;
+    auto* rows = arena.array<uint32_t>(count);
+    auto* names = arena.array<Field>(count);
+    auto* values = arena.array<Field>(count);
+    for (size_t c = 0; c < repeats; ++c) {
+      const Field* fields = batch.fields(melted_[c], arena);
+      for (size_t i = 0, at = c; i < batch.size; ++i, at += repeats) {
+        rows[at] = static_cast<uint32_t>(i);
+        names[at] = names_[c];
+        values[at] = fields[i];
+      }
+    }
+    const Batch repeated = batch.project(kept_, arena).select(rows, count, arena);
+    const std::span<Column> columns = repeated.widened(2, arena);
+    columns[kept_.size()] = Column::of(names);
+    columns.back() = Column::of(values);
+    return repeated.with_columns(columns);
+  }
+
+  size_t input_width_;
+  std::vector<size_t> melted_;
+  std::vector<size_t> kept_;
+  Arena name_text_;
+  std::vector<Field> names_;
+};
+
+}  // namespace
+
+Step parse_unpivot(Parser& parser, const Invocation& /*invocation*/) {
+  return {.bind = binder<Unpivot>(parser.column_list())};
+}
+
+}  // namespace wring
