@@ -1,0 +1,44 @@
+#include "cli/program_text.h"
+
+#include <sys/stat.h>
+
+#include <fstream>
+#include <sstream>
+
+#include "base/error.h"
+#include "base/message.h"
+
+namespace wring {
+namespace {
+
+bool is_file(const std::string& path) {
+  struct stat status {};
+  return stat(path.c_str(), &status) == 0 && !S_ISDIR(status.st_mode);
+}
+
+}  // namespace
+
+std::string read_script(const std::string& path) {
+  std::ifstream file(path == "-" ? "/dev/stdin" : path, std::ios::binary);
+  if (!file || (path != "-" && !is_file(path)))
+    throw UsageError("cannot read the script {}; -f takes a file that holds a program", printable(path));
+  std::ostringstream text;
+  text << file.rdbuf();
+  return std::move(text).str();
+}
+
+void refuse_misplaced_argument(const std::string& program, const std::vector<std::string>& files) {
+  const std::string quoted = printable(shell_quote(program));
+  if (is_file(program) && program.ends_with(".wr"))
+    throw UsageError("{0} is a script; run it with wring -f {0}", quoted);
+  if (is_file(program))
+    throw UsageError("{0} is a file, but the program comes first, as in wring 'head 5' {0}", quoted);
+  const bool is_one_word = program.find_first_of(" \t\n") == std::string::npos;
+  if (!is_one_word || files.empty() || is_file(files[0]) || files[0] == "-") return;
+  std::string words = program;
+  for (size_t i = 0; i < files.size() && !is_file(files[i]); ++i) words += " " + files[i];
+  throw UsageError("the program must be one argument; put it in single quotes, as in wring {} FILE",
+                   printable(shell_quote(words)));
+}
+
+}  // namespace wring

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "base/flags.h"
+
+namespace wring {
+
+// The options that set settings().
+std::vector<Flag> resource_flags();
+
+// Applies the options in WRING_OPTIONS, which the command line then overrides.
+void parse_default_flags(const std::vector<Flag>& flags);
+
+}  // namespace wring

@@ -1,0 +1,155 @@
+#include "plan/plan.h"
+
+#include <cstdlib>
+#include <future>
+
+#include "base/settings.h"
+
+namespace wring {
+
+Plan::Plan(Graph graph, bool timed)
+    : graph_(std::move(graph)),
+      schedule_(make_schedule(graph_)),
+      timed_(timed),
+      steps_(graph_.nodes.size()),
+      consumers_(graph_.nodes.size()) {
+  size_t holders = 0;
+  for (const Node* node : order()) {
+    wire(*node);
+    holders += node->step.holds_data ? 1 : 0;
+  }
+  // Tests shrink the share, to make small inputs spill.
+  const char* forced = std::getenv("WRING_SHARE");
+  memory_share_ = forced != nullptr ? parse_size(forced, "WRING_SHARE") : holder_share(holders);
+}
+
+void Plan::wire(const Node& node) {
+  BoundStep& step = (*this)[node];
+  const auto link = [&](const Link& from, std::optional<Inlet>& inlet, std::atomic<uint64_t>& records) {
+    if (from.from == nullptr) return;
+    BoundStep& producer = (*this)[*from.from];
+    (from.from_else ? producer.else_out : producer.out)
+        .add(inlet.emplace(records, timed_ ? &step.meter.nanoseconds : nullptr));
+    consumers_[from.from->id].push_back(&node);
+  };
+  link(node.input, step.inlet, step.meter.records_in);
+  link(node.other, step.other_inlet, step.meter.other_records_in);
+}
+
+void Plan::open(Outputs* outputs) {
+  for (const Node* node : order()) {
+    if (node->step.open) node->step.open(outputs);
+  }
+  bind_ready();
+}
+
+void Plan::bind_ready() {
+  const auto is_ready = [this](const Link& link) {
+    return link.from == nullptr || (*this)[*link.from].columns_known;
+  };
+  std::vector<const Node*> bound;
+  for (const Node* node : order()) {
+    if ((*this)[*node].op != nullptr || !is_ready(node->input) || !is_ready(node->other)) continue;
+    bind(*node);
+    bound.push_back(node);
+  }
+  for (auto node = bound.rbegin(); node != bound.rend(); ++node) prune(**node);
+}
+
+void Plan::bind(const Node& node) {
+  const Schema none;
+  const auto schema_of = [&](const Link& link) -> const Schema& {
+    return link.from != nullptr ? (*this)[*link.from].op->schema() : none;
+  };
+  BoundStep& step = (*this)[node];
+  step.op = node.step.bind({schema_of(node.input), schema_of(node.other), memory_share_, node.distributed});
+  if (step.op->schema().size() > kMaxColumns)
+    throw ProgramError(node.span, "this makes more than {} columns", kMaxColumns);
+  step.columns_known = !node.step.late_schema;
+  step.needed = {std::vector<bool>(step.op->schema().size())};
+  step.op->connect(step.out, step.else_out);
+  if (step.inlet) step.inlet->attach(*step.op);
+  if (step.other_inlet) step.other_inlet->attach(*step.op->second_input());
+
+  const std::vector<const Node*>& next = consumers(node);
+  if (next.size() == 1 && next[0]->step.head) step.op->limit_output(*next[0]->step.head);
+}
+
+// Later steps are pruned first, and have added what they need.
+void Plan::prune(const Node& node) {
+  BoundStep& step = (*this)[node];
+  for (const Node* consumer : consumers(node)) {
+    if ((*this)[*consumer].op == nullptr) step.needed = Needs::all(step.op->schema());
+  }
+  const auto pass_up = [this](const Link& link, const Needs& needs) {
+    Needs& needed = (*this)[*link.from].needed;
+    needed.add(needs.columns);
+    needed.places = needed.places || needs.places;
+  };
+  const Needs needs = step.op->prune(step.needed);
+  if (node.input.from != nullptr) pass_up(node.input, needs);
+  if (node.other.from != nullptr) pass_up(node.other, step.op->second_input()->needs());
+}
+
+int64_t Plan::metered_nanoseconds() const {
+  int64_t total = 0;
+  for (const BoundStep& step : steps_) total += step.meter.nanoseconds;
+  return total;
+}
+
+void Plan::finish(const Node& node, Driver& driver) {
+  BoundStep& step = (*this)[node];
+  if (node.step.late_schema) {
+    step.op->settle_schema();
+    step.columns_known = true;
+    bind_ready();
+  }
+  // What the process spends meanwhile outside all steps' consume() is this step's.
+  const auto unclaimed = [this] {
+    return timed_ ? cpu_nanoseconds(CLOCK_PROCESS_CPUTIME_ID) - metered_nanoseconds() : 0;
+  };
+  const int64_t before = unclaimed();
+  step.op->finish(driver);
+  step.meter.nanoseconds += std::max<int64_t>(unclaimed() - before, 0);
+  for (const Node* consumer : consumers(node)) {
+    if (consumer->other.from == &node && (*this)[*consumer].op != nullptr)
+      (*this)[*consumer].op->second_input()->end();
+  }
+}
+
+void Plan::run() {
+  run([this](const Node& node, Driver& driver) { finish(node, driver); });
+}
+
+void Plan::run(const FinishStep& finish_step) { run_range(0, order().size(), 0, finish_step); }
+
+// Strands before `first_strand` enclose this range.
+void Plan::run_range(size_t begin, size_t end, size_t first_strand, const FinishStep& finish_step) {
+  const std::vector<Schedule::Strand>& strands = schedule_.strands;
+  std::map<const Node*, std::future<void>> running;
+  try {
+    Driver driver;
+    for (size_t at = begin; at < end;) {
+      size_t s = first_strand;
+      while (s < strands.size() && strands[s].begin != at) ++s;
+      if (s < strands.size()) {
+        running[strands[s].merge] = std::async(
+            std::launch::async, [&, s] { run_range(strands[s].begin, strands[s].end, s + 1, finish_step); });
+        at = strands[s].end;
+        continue;
+      }
+      const Node& node = *order()[at++];
+      finish_step(node, driver);
+      if (auto strand = running.extract(&node)) strand.mapped().get();
+    }
+  } catch (const Cancelled&) {
+    // A strand's failure cancelled this thread, and is the one to report.
+    in_parallel(running.size(), [&](size_t index) { std::next(running.begin(), index)->second.get(); });
+    throw;
+  } catch (...) {
+    cancel_run();
+    throw;
+  }
+}
+
+}  // namespace wring
