@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/settings.h"
+#include "cli/resource_flags.h"
 #include "io/encoding.h"
 
 namespace wring {
@@ -33,13 +34,13 @@ std::vector<Flag> ByteOptions::with_flags(std::vector<Flag> own, const char* enc
                              [this](const std::string&) { input.raw = true; }},
                             {"output", 'o', "FILE", "Write FILE, all or nothing; it may be the input.",
                              [this](const std::string& path) { output = path; }},
-                            {"quiet", 0, nullptr, "Hide the notes.",
-                             [](const std::string&) { settings().quiet = true; }},
                         });
+  for (Flag& flag : resource_flags()) own.push_back(std::move(flag));
   return own;
 }
 
 void ByteOptions::parse(std::span<const std::string> arguments, const std::vector<Flag>& flags) {
+  parse_default_flags(resource_flags());
   files = parse_flags(arguments, flags);
   if (files.empty()) files.emplace_back("-");
   if (input.raw && input.member)
