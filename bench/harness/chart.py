@@ -26,5 +26,5 @@ def draw_chart(table: Table) -> str:
             f'<rect x="{LEFT}" y="{y}" width="{ratio * unit:.1f}" height="18" fill="{colour}"/>',
             f'<text x="{LEFT + max(ratio, 1) * unit + 6:.1f}" y="{y + 14}">{ratio:.1f}x</text>',
         ]
-    parts.append(f'<path d="M{LEFT + unit:.1f} {TOP - 5}V{height - 12}" stroke="#222" stroke-dasharray="3 3"/>')
-    return "\n".join([*parts, "</svg>\n"])
+    parity = f'<path d="M{LEFT + unit:.1f} {TOP - 5}V{height - 12}" stroke="#222" stroke-dasharray="3 3"/>'
+    return "\n".join([*parts, parity, "</svg>\n"])

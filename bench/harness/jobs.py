@@ -40,7 +40,7 @@ class Job:
 def read_job(name: str, table: dict[str, Any]) -> list[Job]:
     """The job, and its variants. Any key that is not one of Job's names a peer."""
     if sizes := table.pop("sizes", []):
-        return [job for size in sizes for job in read_job(f"{name}/{size / 1e6:g}M", table | {"records": size})]
+        return [job for n in sizes for job in read_job(f"{name}/{n / 1e6:g}M", table | {"records": n})]
     variants = table.pop("also", [])
     own = {key.name: table.pop(key.name) for key in fields(Job) if key.name in table}
     job = Job(name, peers=table, **own)

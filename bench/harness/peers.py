@@ -25,6 +25,7 @@ VERSION_COMMANDS = {
     "igzip": "dpkg-query -W isal",
     "zstd": "zstd --version",
 }
+RUN_POLARS = Path(__file__).with_name("run_polars.py")
 SQL_TYPES = {"text": "VARCHAR", "int": "BIGINT", "money": "DECIMAL(18,2)", "float": "DOUBLE", "date": "DATE"}
 
 
@@ -32,7 +33,7 @@ def install(folder: Path) -> None:
     if all((folder / "bin" / program).exists() for program in CONDA_PROGRAMS.values()):
         return
     if not shutil.which("micromamba"):
-        sys.exit(f"Install micromamba, or name with --peers a conda environment of {', '.join(CONDA_PACKAGES)}.")
+        sys.exit(f"Install micromamba, or give --peers an environment of {', '.join(CONDA_PACKAGES)}.")
     create = ["micromamba", "create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge"]
     subprocess.run([*create, "--prefix", str(folder), *CONDA_PACKAGES], stdout=sys.stderr, check=True)
 
@@ -74,7 +75,7 @@ def command(job: Job, tool: str, text: str, data: Path) -> str:
         sql = text if ";" in text else f"COPY ({text}) TO 'out.csv'"
         text = shlex.join(["duckdb", "-c", sql.replace("INPUT", duckdb_reader(job, source, data))])
     elif tool == "polars":
-        text = shlex.join(["polars-python", str(Path(__file__).with_name("run_polars.py")), source, job.types, text])
+        text = shlex.join(["polars-python", str(RUN_POLARS), source, job.types, text])
     else:
         text = text.replace("INPUT", "-" if job.pipe and tool in ("wring", "qsv") else source)
     return f"cat in/{job.input} | {{ {text}; }}" if job.pipe else text

@@ -13,8 +13,8 @@ from .measure import LONGEST_RUN, Bench, Result
 from .report import Table, duration
 
 CUT_OFF = 2.0  # A peer is stopped at this multiple of the fastest peer's time so far,
-GRACE = 0.05  # plus these seconds,
-POLARS_IMPORT = 0.4  # and these for Polars, whose import is not counted.
+GRACE = 0.1  # plus these seconds,
+POLARS_IMPORT = 0.6  # and these for Polars, whose import is not counted.
 CONTENDER = 1.25  # Only peers whose first run is within this multiple of the fastest are timed again.
 QUICK = 0.02  # A job that wring does in fewer seconds gets more runs, as its timings scatter.
 SIZE_ALLOWANCE = 1.05
@@ -79,7 +79,7 @@ def against_peers(bench: Bench, jobs: list[Job]) -> Table:
         return [
             duration(own.seconds), f"{fastest.tool} {duration(fastest.seconds)}", f"**{ratio:.2f}x**",
             f"{job.goal:g}x" + " (missed)" * (ratio < job.goal), f"{own.peak_mb:.0f} ({fastest.peak_mb:.0f})",
-            ", ".join(f"{result.tool} {'over ' * result.cut_off}{duration(result.seconds)}" for result in rest),
+            ", ".join(f"{peer.tool} {'over ' * peer.cut_off}{duration(peer.seconds)}" for peer in rest),
         ]
 
     for job in jobs:
@@ -90,8 +90,8 @@ def against_peers(bench: Bench, jobs: list[Job]) -> Table:
         table.notes.insert(0, f"**Geometric mean: {statistics.geometric_mean(ratios.values()):.2f}x** over "
                               f"{len(ratios)} jobs. The lowest is {worst}, at {ratios[worst]:.2f}x.")
     table.notes.append(
-        f"Times are medians of at least {bench.runs} runs. A peer over {CONTENDER:g} times as slow as the fastest "
-        f"runs once, and is stopped at {CUT_OFF:g} times. Polars' import is not counted."
+        f"Times are medians of at least {bench.runs} runs. A peer over {CONTENDER:g} times as slow as the "
+        f"fastest runs once, and is stopped at {CUT_OFF:g} times. Polars' import is not counted."
         + " The peers' figures may come from an earlier run." * bench.reuse_peers)
     return table
 
@@ -102,7 +102,7 @@ def with_options(bench: Bench, job: Job, options: str) -> tuple[str, Result]:
 
 
 def scaling(bench: Bench, jobs: list[Job]) -> Table:
-    table = Table(["Job", "Input", "Time", "Per record", "Against the smallest", "Peak MB", "With ample memory"])
+    table = Table(["Job", "Input", "Time", "Per record", "Growth", "Peak MB", "With ample memory"])
     smallest: dict[str, float] = {}
 
     def row() -> list[str]:
@@ -117,7 +117,7 @@ def scaling(bench: Bench, jobs: list[Job]) -> Table:
         bench.repeat(job, [(command, tight)], bench.runs)
         _, ample = with_options(bench, job, "")
         record(table, job, [tight, ample], row)
-    table.notes.append("Under `--memory 128M`. The goal is 1.5x at most against the smallest input.")
+    table.notes.append("Under `--memory 128M`. Growth is in time per record, and should be under 1.5x.")
     return table
 
 
@@ -126,8 +126,9 @@ def threads(bench: Bench, jobs: list[Job]) -> Table:
     cores = sorted(os.sched_getaffinity(0))
 
     def row() -> list[str]:
-        share = min(max(2 * two.seconds / one.seconds - 1, 0), 1)
-        return [duration(one.seconds), duration(two.seconds), f"{one.seconds / two.seconds:.2f}x", f"{share:.0%}"]
+        serial = 2 * two.seconds / one.seconds - 1
+        share = min(max(serial, 0), 1)
+        return [duration(one.seconds), duration(two.seconds), f"{2 / (1 + serial):.2f}x", f"{share:.0%}"]
 
     for job in jobs:
         # By affinity, which wring follows, so that its I/O threads cannot borrow a second core.
@@ -137,7 +138,7 @@ def threads(bench: Bench, jobs: list[Job]) -> Table:
         two = bench.first_run(job, "two threads", commands[1])
         bench.repeat(job, list(zip(commands, [one, two])), bench.runs)
         record(table, job, [one, two], row)
-    table.notes.append("The serial share is by Amdahl's law: twice the time on two cores over that on one, less 1.")
+    table.notes.append("The serial share follows from the speed-up by Amdahl's law.")
     return table
 
 
@@ -159,7 +160,7 @@ def cluster(bench: Bench, jobs: list[Job]) -> Table:
         options = shlex.quote(f"--cluster slurm --cluster-only --work {bench.scratch}/cluster")
         commands = [command, on_slurm(f"WRING_OPTIONS={options} {command}"), on_slurm("true")]
         (bench.scratch / "cluster").mkdir(exist_ok=True)
-        local, spread, idle = (bench.first_run(job, *pair) for pair in zip(["local", "cluster", "idle"], commands))
+        local, spread, idle = map(bench.first_run, [job] * 3, ["local", "cluster", "idle"], commands)
         bench.repeat(job, list(zip(commands, [local, spread, idle])), bench.runs)
         record(table, job, [local, spread], row)
     table.notes.append("The cluster's figure covers the driver, the tasks and Slurm's helper for each task.")
