@@ -27,6 +27,13 @@ std::string read_script(const std::string& path) {
   return std::move(text).str();
 }
 
+void set_parameter(Parameters& parameters, const std::string& assignment) {
+  const size_t equals = assignment.find('=');
+  if (equals == 0 || equals == std::string::npos)
+    throw UsageError("--set needs NAME=VALUE, not {}", show(assignment));
+  parameters[assignment.substr(0, equals)] = assignment.substr(equals + 1);
+}
+
 void refuse_misplaced_argument(const std::string& program, const std::vector<std::string>& files) {
   const std::string quoted = printable(shell_quote(program));
   if (is_file(program) && program.ends_with(".wr"))

@@ -3,9 +3,14 @@
 #include <string>
 #include <vector>
 
+#include "lang/ast.h"
+
 namespace wring {
 
 std::string read_script(const std::string& path);
+
+// For --set NAME=VALUE.
+void set_parameter(Parameters& parameters, const std::string& assignment);
 
 // For a program that did not parse: throws a UsageError if it looks like a file name, or like a program that
 // the shell split into words.

@@ -33,7 +33,7 @@ std::vector<Flag> resource_flags() {
       {"block-size", 0, "SIZE", "The input that a worker takes at a time, from 64 bytes; 256K by default.",
        [](Value text) { settings().block_size = size_from(64, text, "--block-size"); }},
       {"memory", 0, "SIZE", "The whole process's budget, from 16M; by default half of what is available.",
-       [](Value text) { settings().memory = size_from(16 * kMiB, text, "--memory"); }},
+       [](Value text) { settings().memory = size_from(kLeastMemory, text, "--memory"); }},
       {"tmp", 0, "DIR", "Where spills go; by default $TMPDIR, or /tmp.",
        [](Value folder) { settings().tmp_dir = folder; }},
       {"max-tmp", 0, "SIZE", "Stop if spills pass this size; 0 forbids them.",

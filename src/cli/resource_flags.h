@@ -1,8 +1,11 @@
 #pragma once
 
 #include "base/flags.h"
+#include "base/settings.h"
 
 namespace wring {
+
+constexpr uint64_t kLeastMemory = 16 * kMiB;
 
 // The options that set settings().
 std::vector<Flag> resource_flags();

@@ -25,13 +25,6 @@ struct RunOptions {
   bool progress = false;
 };
 
-void set_parameter(Parameters& parameters, const std::string& assignment) {
-  const size_t equals = assignment.find('=');
-  if (equals == 0 || equals == std::string::npos)
-    throw UsageError("--set needs NAME=VALUE, not {}", show(assignment));
-  parameters[assignment.substr(0, equals)] = assignment.substr(equals + 1);
-}
-
 std::vector<Flag> run_flags(RunOptions& options) {
   using Value = const std::string&;
   std::vector<Flag> flags = {

@@ -5,6 +5,9 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <climits>
+
+#include "base/error.h"
 
 namespace wring {
 
@@ -29,6 +32,13 @@ pid_t spawn(const std::vector<std::string>& words, std::initializer_list<Redirec
   posix_spawn_file_actions_destroy(&actions);
   errno = problem;
   return problem == 0 ? id : -1;
+}
+
+std::string own_executable() {
+  char path[PATH_MAX];
+  const ssize_t size = readlink("/proc/self/exe", path, sizeof path);
+  if (size < 0) throw_errno("cannot find wring's own path");
+  return {path, static_cast<size_t>(size)};
 }
 
 int exit_code(int wait_status) {

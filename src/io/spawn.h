@@ -19,6 +19,9 @@ struct Redirection {
 pid_t spawn(const std::vector<std::string>& words, std::initializer_list<Redirection> redirections,
             pid_t group = 0, char* const* environment = nullptr);
 
+// The absolute path of the running program.
+std::string own_executable();
+
 // What a shell would show in $? for this result of waitpid().
 int exit_code(int wait_status);
 

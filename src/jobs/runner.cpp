@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/message.h"
+#include "base/status_line.h"
 #include "io/signals.h"
 #include "jobs/slurm.h"
 #include "jobs/state_folder.h"
@@ -115,7 +116,7 @@ class Runner {
     StateFolder::release(running_.at(job));
     running_.erase(job);
     if (ending.exit == 0) return;
-    clear_progress();
+    clear_status();
     fmt::print(stderr, "wring: job {} failed with exit status {}; see {}\n", show(queue_.jobs[job].name),
                ending.exit, printable(folder_.log_path(job)));
   }
@@ -123,7 +124,7 @@ class Runner {
   // The launcher has stopped them; another runner, or a later one, may start them again.
   void give_up_jobs() noexcept {
     const auto lock = defer_signals();
-    clear_progress();
+    clear_status();
     if (running_.empty()) return;
     try {
       for (const auto& [job, log] : std::exchange(running_, {})) {
@@ -145,14 +146,9 @@ class Runner {
     }
     if (!options_.progress || now < next_progress_) return;
     next_progress_ = now + kProgressInterval;
-    progress_shown_ = true;
-    fmt::print(stderr, "\r{} of {} done, {} running, {} failed, {} skipped\x1B[K",
-               board_.count(JobStatus::done), queue_.jobs.size(), board_.count(JobStatus::running),
-               board_.count(JobStatus::failed), board_.count(JobStatus::skipped));
-  }
-
-  void clear_progress() {
-    if (std::exchange(progress_shown_, false)) std::fputs("\r\x1B[K", stderr);
+    show_status(fmt::format("{} of {} done, {} running, {} failed, {} skipped", board_.count(JobStatus::done),
+                            queue_.jobs.size(), board_.count(JobStatus::running),
+                            board_.count(JobStatus::failed), board_.count(JobStatus::skipped)));
   }
 
   const Queue& queue_;
@@ -165,7 +161,6 @@ class Runner {
   uint64_t written_revision_ = 0;
   Clock::time_point next_status_;
   Clock::time_point next_progress_ = Clock::now() + kProgressDelay;
-  bool progress_shown_ = false;
   OnSignal on_signal_;  // Older than the launcher's own, so it runs after the jobs have stopped.
   std::unique_ptr<Launcher> launcher_;
 };
