@@ -1,7 +1,6 @@
 #include "io/child.h"
 
 #include <fcntl.h>
-#include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -9,11 +8,10 @@
 #include <algorithm>
 #include <csignal>
 #include <cstring>
-#include <thread>
 
 #include "base/error.h"
 #include "base/message.h"
-#include "io/waiting.h"
+#include "io/spawn.h"
 
 namespace wring {
 namespace {
@@ -33,26 +31,6 @@ std::vector<char*> environment_with(const std::vector<std::string>& additions) {
   for (const std::string& added : additions) entries.push_back(const_cast<char*>(added.c_str()));
   entries.push_back(nullptr);
   return entries;
-}
-
-// Group 0 starts a new one. Returns -1, with errno set, on failure.
-pid_t spawn_shell(const char* script, pid_t group, int input, int output, char* const* environment) {
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  if (input != STDIN_FILENO) posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
-  if (output != STDOUT_FILENO) posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-  posix_spawnattr_setpgroup(&attributes, group);
-  const char* arguments[] = {"sh", "-c", script, nullptr};
-  pid_t id = -1;
-  const int problem =
-      posix_spawn(&id, "/bin/sh", &actions, &attributes, const_cast<char* const*>(arguments), environment);
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  errno = problem;
-  return problem == 0 ? id : -1;
 }
 
 }  // namespace
@@ -76,11 +54,12 @@ Child::Child(Role role, const std::string& command, const std::vector<std::strin
     take_terminal_back();
   });
   const auto lock = defer_signals();
-  guard_ = spawn_shell(kGuardScript, 0, their_lifeline.get(), is_sink ? pipe_.get() : their_lifeline.get(),
-                       environ);
+  guard_ = spawn(
+      {"/bin/sh", "-c", kGuardScript},
+      {{their_lifeline.get(), STDIN_FILENO}, {is_sink ? pipe_.get() : their_lifeline.get(), STDOUT_FILENO}});
   if (guard_ < 0) throw_cannot("start", name_);
-  command_ = spawn_shell(command.c_str(), guard_, is_sink ? their_pipe.get() : STDIN_FILENO,
-                         is_sink ? STDOUT_FILENO : their_pipe.get(), environment_with(environment).data());
+  command_ = spawn({"/bin/sh", "-c", command}, {{their_pipe.get(), is_sink ? STDIN_FILENO : STDOUT_FILENO}},
+                   guard_, environment_with(environment).data());
   if (command_ < 0) {
     const int cause = errno;
     stop();
@@ -142,15 +121,6 @@ bool Child::succeeded() {
   if (WIFSIGNALED(status)) throw Error("{} was killed by signal {}", name_, WTERMSIG(status));
   if (status != 0) throw Error("{} failed with exit status {}", name_, WEXITSTATUS(status));
   return true;
-}
-
-void Child::wait() {
-  for (std::chrono::microseconds pause(50); !succeeded();
-       pause = std::min<std::chrono::microseconds>(pause * 2, kWaitSlice)) {
-    throw_if_unwanted();
-    attend();
-    std::this_thread::sleep_for(pause);
-  }
 }
 
 }  // namespace wring

@@ -11,7 +11,7 @@
 
 namespace wring {
 
-// A command under sh, in a process group of its own, which is killed unless wait() sees the command succeed.
+// A command under sh, in a process group of its own, which is killed unless the command is seen to succeed.
 //
 // A second small shell in the group guards it: it kills the group if this process dies, even by SIGKILL.
 // It also holds a sink's pipe open until end_input(), so that the sink never takes our death for the end.
@@ -33,7 +33,6 @@ class Child {
   void attend();
   // Whether the command has ended. Throws if it failed.
   bool succeeded();
-  void wait();
 
  private:
   void take_terminal_back();

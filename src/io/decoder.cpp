@@ -192,20 +192,20 @@ class Lz4Decoder final : public Decoder {
     if (LZ4F_isError(status)) throw Damage("invalid compressed data or wrong checksum");
     in.remove_prefix(used);
     out = out.subspan(filled);
-    // The library asks for the rest of the current block, and holds a block both packed and unpacked.
-    largest_request_ = std::max(largest_request_, std::min(status, 4 * kMiB));
-    largest_output_ = std::max(largest_output_, pending_output_ += filled);
-    if (used > 0) pending_output_ = 0;
+    LZ4F_frameInfo_t frame = {};
+    used = 0;
+    if (status != 0 && block_size_ == 0 && !LZ4F_isError(LZ4F_getFrameInfo(context_, &frame, "", &used))) {
+      block_size_ = size_t{256} << (2 * frame.blockSizeID);
+    }
     return status == 0;
   }
 
-  size_t window_size() const override { return largest_request_ + largest_output_; }
+  // A block, both packed and unpacked.
+  size_t window_size() const override { return 2 * block_size_; }
 
  private:
   LZ4F_dctx* context_ = nullptr;
-  size_t largest_request_ = 0;
-  size_t largest_output_ = 0;
-  size_t pending_output_ = 0;  // Since input was last taken, so from one block.
+  size_t block_size_ = 0;
 };
 
 constexpr size_t kNeedsMore = std::string_view::npos;

@@ -1,6 +1,7 @@
 #include "io/decompress.h"
 
 #include <algorithm>
+#include <atomic>
 
 #include "base/budget.h"
 #include "base/message.h"
@@ -10,6 +11,28 @@
 
 namespace wring {
 namespace {
+
+// The budget's fixed overhead has room for one ordinary window, so default xz and lz4 work at any --memory.
+class WindowCharge {
+ public:
+  WindowCharge() = default;
+  ~WindowCharge() {
+    if (has_free_window_) free_window_taken_ = false;
+  }
+
+  [[nodiscard]] bool raise_to(size_t size) {
+    constexpr size_t kAlwaysFree = kMiB;
+    constexpr size_t kOrdinaryWindow = 9 * kMiB;
+    if (size > kAlwaysFree && !has_free_window_) has_free_window_ = !free_window_taken_.exchange(true);
+    const size_t covered = reservation_.size() + (has_free_window_ ? kOrdinaryWindow : kAlwaysFree);
+    return size <= covered || reservation_.try_grow(size - covered);
+  }
+
+ private:
+  static inline std::atomic<bool> free_window_taken_ = false;
+  bool has_free_window_ = false;
+  Reservation reservation_;
+};
 
 class Decompressed final : public ByteSource {
  public:
@@ -74,10 +97,7 @@ class Decompressed final : public ByteSource {
 
   // A window becomes resident only as it fills, so a short member that declares a huge one costs little.
   void charge_window() {
-    constexpr size_t kUncharged = kMiB;
-    const size_t resident = std::min<uint64_t>(decoder_->window_size(), member_output_);
-    if (resident <= window_.size() + kUncharged || window_.try_grow(resident - window_.size() - kUncharged))
-      return;
+    if (window_.raise_to(std::min<uint64_t>(decoder_->window_size(), member_output_))) return;
     const size_t needed_budget = decoder_->window_size() * (settings().memory / Reservation::limit() + 1);
     throw Error("{}: decompressing this {} data takes {}, more than the budget leaves; raise --memory to {}",
                 printable(name_), codec_.name, format_size(decoder_->window_size()),
@@ -89,7 +109,7 @@ class Decompressed final : public ByteSource {
   std::string name_;
   ParallelMembers parallel_;
   std::unique_ptr<Decoder> decoder_;
-  Reservation window_;
+  WindowCharge window_;
   bool in_member_ = false;
   uint64_t member_output_ = 0;
   std::exception_ptr failure_;

@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "base/message.h"
@@ -75,7 +76,7 @@ bool has_archive_name(std::string name) {
   const Codec codec = take_codec_suffix(name);
   const std::string suffix = name.substr(std::min(name.rfind('.'), name.size()));
   return codec == Codec::zip ||
-         std::ranges::any_of(std::initializer_list{".tar", ".tgz", ".tbz2", ".txz", ".zip"},
+         std::ranges::any_of(std::array{".tar", ".tgz", ".tbz2", ".txz", ".zip"},
                              [&](const char* known) { return equal_ignoring_case(suffix, known); });
 }
 

@@ -93,15 +93,16 @@ struct Outputs::State {
       throw UsageError("{} is not a path to write", show(name));
     }
     struct stat status = {};
-    const bool exists = stat(name.c_str(), &status) == 0;
+    bool exists = stat(name.c_str(), &status) == 0;
     if (!exists && errno != ENOENT) throw_cannot("write", name);
-    if (name.ends_with('/') || S_ISDIR(status.st_mode)) {
+    const std::string path = resolve(name);
+    exists = exists || stat(path.c_str(), &status) == 0;  // As "absent/../old.csv" does.
+    if (path.ends_with('/') || S_ISDIR(status.st_mode)) {
       throw Error("cannot write {}: it is a folder; name a file in it", printable(name));
     }
     if (exists && !S_ISREG(status.st_mode) && !S_ISFIFO(status.st_mode)) {
       return add_in_place(open_path(name, O_WRONLY), name, true);
     }
-    const std::string path = resolve(name);
     claim(path, name);
     if (S_ISFIFO(status.st_mode)) return *pipes.emplace_back(OutputPipe::for_fifo(name));
     // A rename would replace a read-only file without complaint.
@@ -114,6 +115,10 @@ struct Outputs::State {
   }
 
   void finish_pipes() {
+    {
+      // The input may have ended only because the same Ctrl-C killed its producer.
+      const auto no_signal_yet = defer_signals();
+    }
     for (const auto& pipe : pipes) pipe->release();
     // Every pipe is asked in every round, so that one's failure is not hidden by a wait for another.
     for (std::chrono::microseconds pause(50);

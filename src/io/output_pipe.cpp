@@ -12,6 +12,7 @@
 #include "base/counters.h"
 #include "base/error.h"
 #include "base/message.h"
+#include "base/settings.h"
 #include "io/waiting.h"
 
 namespace wring {
@@ -105,6 +106,12 @@ void OutputPipe::wait_for_room(std::unique_lock<std::mutex>& lock) {
   lock.lock();
 }
 
+bool OutputPipe::should_spool(size_t size) {
+  // A FIFO takes as much before its reader comes as after, so an early failure does not wait for the reader.
+  if (!unopened_fifo_.empty() && spool_.size() + size <= kMiB && SpareMemory::has_room(kMiB)) return true;
+  return counted_ && counted_->could_deadlock() && spool_.accepts(size, Clock::now() - last_progress_);
+}
+
 void OutputPipe::write(std::string_view bytes) {
   counters().output_bytes += bytes.size();
   std::unique_lock lock(mutex_);
@@ -114,8 +121,7 @@ void OutputPipe::write(std::string_view bytes) {
     const bool is_direct = descriptor_ && spool_.empty();
     if (is_direct) bytes.remove_prefix(try_write(bytes));
     if (bytes.empty() || abandoned_) return;
-    if (counted_ && counted_->could_deadlock() &&
-        spool_.accepts(bytes.size(), Clock::now() - last_progress_)) {
+    if (should_spool(bytes.size())) {
       spool_.append(bytes);
       return start_thread();
     }

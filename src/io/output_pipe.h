@@ -45,6 +45,7 @@ class OutputPipe final : public ByteSink {
   size_t try_write(std::string_view bytes);
   [[noreturn]] void throw_reader_left();
   void wait_for_room(std::unique_lock<std::mutex>& lock);
+  bool should_spool(size_t size);
   void end_when_empty();
   void start_thread();
   void work_in_background();

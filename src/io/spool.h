@@ -21,6 +21,7 @@ class Spool {
   bool accepts(size_t size, Clock::duration silence);
   void append(std::string_view bytes);
 
+  uint64_t size() const { return size_; }
   bool empty() const { return size_ == 0; }
   // Some of the oldest bytes. Valid until the next call of anything else.
   std::string_view front();

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/random.h>
 #include <sys/resource.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -140,6 +141,14 @@ class StagedFiles::File final : public ByteSink {
     // Another group gets no more than everybody had.
     const mode_t lost = keeps_group ? 0 : S_ISGID | (S_IRWXG & ~(old->mode << 3));
     fchmod(descriptor.get(), old->mode & ALLPERMS & ~lost);
+    // With an access list, the group's bits are only its mask, and alone they would grant too much.
+    constexpr const char* kAccessList = "system.posix_acl_access";
+    char list[4096];
+    if (const ssize_t size = getxattr(path.c_str(), kAccessList, list, sizeof list); size <= 0) {
+      fremovexattr(descriptor.get(), kAccessList);
+    } else if (keeps_group && fsetxattr(descriptor.get(), kAccessList, list, size, 0) != 0) {
+      throw_cannot("keep the permissions of", name);
+    }
   }
 
   // Leaves the complete file under a temporary name.
