@@ -10,7 +10,6 @@
 namespace wring {
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 // Those that the language lacks are tokens too, so that the parser can say what to write instead.
 constexpr std::string_view kLongSymbols[] = {"===", "==", "!=", "<=", ">=", "..", "&&", "||",
                                              "<>",  "=~", "!~", "**", "=>", "=<", "^="};
@@ -18,9 +17,8 @@ constexpr std::string_view kLongSymbols[] = {"===", "==", "!=", "<=", ">=", ".."
 // The size of the letter, digit, combining mark or underscore that starts `text`, or 0.
 size_t word_character(std::string_view text) {
   if (text.empty()) return 0;
-  const auto [code, size] = first_character(text);
-  if (code < 0) return 0;
-  const utf8proc_category_t category = utf8proc_category(code);
+  const auto [code, size] = first_rune(text);
+  const utf8proc_category_t category = category_of(code);
   return code == '_' || (category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_NO) ? size : 0;
 }
 
@@ -49,14 +47,14 @@ size_t number_size(std::string_view text) {
   return is_digit(at(exponent)) ? skip_digits(exponent) : size;
 }
 
-bool is_typographic_quote(int32_t code) {
+bool is_typographic_quote(char32_t code) {
   return (code >= 0x2018 && code <= 0x201F) || code == 0xAB || code == 0xBB || code == 0xB4;
 }
 
 class Lexer {
  public:
   explicit Lexer(std::string_view text) : text_(text) {
-    if (text.starts_with(kByteOrderMark)) position_ = kByteOrderMark.size();
+    if (text.starts_with(kUtf8Mark)) position_ = kUtf8Mark.size();
   }
 
   std::vector<Token> run() {
@@ -74,7 +72,7 @@ class Lexer {
   }
 
   void step(std::string_view rest) {
-    const auto [code, size] = first_character(rest);
+    const auto [code, size] = first_rune(rest);
     if (code == '\n' || code == '\r') {
       add(Token::Kind::line_end, 1, "");
     } else if (code == '#') {
@@ -177,8 +175,7 @@ size_t unescape(std::string_view rest, Span span, std::string& out) {
     if (!code || *code > 0x10FFFF || !utf8proc_codepoint_valid(static_cast<int32_t>(*code))) {
       throw ProgramError(span, "\\u{{...}} needs a character's number in hex, as in \\u{{A0}}");
     }
-    char bytes[4];
-    out.append(bytes, write_character(bytes, static_cast<int32_t>(*code)));
+    out += encode_character(*code);
     return close + 1;
   }
   out += '\\';

@@ -19,8 +19,8 @@ std::string displayed(std::string_view text) {
 size_t display_width(std::string_view text) {
   size_t width = 0;
   while (!text.empty()) {
-    const auto [code, size] = first_character(text);
-    width += utf8proc_charwidth(code);
+    const auto [code, size] = first_rune(text);
+    width += utf8proc_charwidth(static_cast<int32_t>(code));
     text.remove_prefix(size);
   }
   return width;
@@ -32,7 +32,7 @@ std::string render(const ProgramError& error, std::string_view text, std::string
   const size_t begin = std::min<size_t>(error.span.begin, text.size());
   const std::string_view above = text.substr(0, begin);
   size_t line_begin = above.find_last_of("\r\n") + 1;
-  if (line_begin == 0 && above.starts_with("\xEF\xBB\xBF")) line_begin = 3;
+  if (line_begin == 0 && above.starts_with(kUtf8Mark)) line_begin = kUtf8Mark.size();
   const size_t line_end = std::min(text.find_first_of("\r\n", begin), text.size());
 
   std::string result = error.what();
