@@ -13,3 +13,5 @@ foreach(folder base filters io data lang format expr exec steps plan jobs cluste
     set_tests_properties(${folder} PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)
   endif()
 endforeach()
+
+add_test(NAME differential COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/differential/run.py $<TARGET_FILE:wring>)
