@@ -77,10 +77,9 @@ class CsvScanner final : public Scanner {
   }
 
   Scan parse(const Block& block, Arena& arena) const {
-    const size_t usual_size = std::min(block.text.size(), settings().block_size);
-    ScanBuilder builder(block, usual_size / 32, arena);
-    ArenaList<Field> fields(arena, usual_size / 6);
-    ArenaList<uint32_t> starts(arena, usual_size / 32);
+    ScanBuilder builder(block, arena);
+    ArenaList<Field> fields(arena, block.expected_records() * 5);
+    ArenaList<uint32_t> starts(arena, block.expected_records());
     starts.push_back(0);
     bool quote_is_open = false;
     while (builder.consumed() < block.text.size() && !builder.stopped()) {

@@ -9,6 +9,12 @@ constexpr InputFormat kFormats[] = {
     {"csv", ".csv ", open_csv},
     {"tsv", ".tsv .tab ", open_tsv},
     {"psv", ".psv ", open_psv},
+    {"jsonl", ".jsonl .ndjson ", open_json, is_json, false, true},
+    {"json", ".json ", open_json, nullptr, false, true},
+    {"lines", "", open_lines},
+    {"fixed", "", open_fixed},
+    {"sas7bdat", ".sas7bdat ", open_sas7bdat, is_sas7bdat, true},
+    {"xpt", ".xpt .xport ", open_xpt, is_xpt, true},
 };
 
 }  // namespace

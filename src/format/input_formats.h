@@ -27,5 +27,13 @@ const InputFormat& format_of_content(Lookahead& bytes);
 std::unique_ptr<Scanner> open_csv(const Opening& opening);
 std::unique_ptr<Scanner> open_tsv(const Opening& opening);
 std::unique_ptr<Scanner> open_psv(const Opening& opening);
+std::unique_ptr<Scanner> open_json(const Opening& opening);
+std::unique_ptr<Scanner> open_lines(const Opening& opening);
+std::unique_ptr<Scanner> open_fixed(const Opening& opening);
+std::unique_ptr<Scanner> open_sas7bdat(const Opening& opening);
+std::unique_ptr<Scanner> open_xpt(const Opening& opening);
+bool is_json(Lookahead& bytes);
+bool is_sas7bdat(Lookahead& bytes);
+bool is_xpt(Lookahead& bytes);
 
 }  // namespace wring

@@ -4,6 +4,23 @@
 
 namespace wring {
 
+Heading pass_preamble(const Opening& opening) {
+  StreamStart stream(opening.bytes);
+  stream.pass_byte_order_mark();
+  stream.pass_lines(opening.options.csv.skip.value_or(0));
+  Heading heading;
+  heading.bytes = stream.bytes_passed();
+  heading.lines = stream.lines_passed();
+  return heading;
+}
+
+bool starts_with(Lookahead& bytes, std::string_view prefix) {
+  for (size_t size = 1; size <= prefix.size(); ++size) {
+    if (bytes.peek(size) != prefix.substr(0, size)) return false;
+  }
+  return true;
+}
+
 size_t Scanner::guess_cut(std::string_view window, uint64_t /*offset*/) const {
   return after_last_line_end(window);
 }

@@ -15,6 +15,7 @@
 
 namespace wring {
 
+class FieldDecoder;
 struct RecordLayout;
 
 struct FormatOptions {
@@ -23,7 +24,9 @@ struct FormatOptions {
   bool pads_short = false;
   std::vector<std::string> missing;
   std::optional<std::string> encoding;
-  std::shared_ptr<const RecordLayout> layout;  // From fixed= or copybook=.
+  std::optional<char> decimal_mark;
+  std::shared_ptr<const RecordLayout> layout;   // From fixed= or copybook=.
+  std::shared_ptr<const FieldDecoder> decoder;  // For its text.
 };
 
 // One stream, to be opened.
@@ -48,12 +51,21 @@ struct Heading {
   std::unique_ptr<ByteSource> converted = {};
 };
 
+// Passes a byte-order mark and the lines that skip= names.
+Heading pass_preamble(const Opening& opening);
+
+// Waits for no byte after the first that differs.
+bool starts_with(Lookahead& bytes, std::string_view prefix);
+
 struct Block {
   std::string_view text;  // Padded; starts at a record, or at a guess of one.
   bool at_end = false;
   const std::vector<bool>& needed;  // Columns that are not may come out as missing.
   bool needs_lines = true;
   bool stops_at_bad = true;
+
+  // A first size for lists.
+  size_t expected_records() const { return std::min(text.size(), settings().block_size) / 32; }
 };
 
 struct BadRecord {
@@ -75,7 +87,8 @@ struct Scan {
   size_t skipped = 0;  // Blank and comment lines.
   size_t blank = 0;
   std::span<const BadRecord> bad = {};
-  bool quote_is_open = false;  // In what is left over.
+  const Number* const* numbers = nullptr;  // For each column, what stands in for the grid's, or null.
+  bool quote_is_open = false;              // In what is left over.
 };
 
 class Scanner {
@@ -97,10 +110,10 @@ class Scanner {
 // Gathers a Scan record by record.
 class ScanBuilder {
  public:
-  ScanBuilder(const Block& block, size_t expected_records, Arena& arena)
+  ScanBuilder(const Block& block, Arena& arena)
       : stops_at_bad_(block.stops_at_bad),
         arena_(arena),
-        record_lines_(arena, expected_records),
+        record_lines_(arena, block.expected_records()),
         bad_(arena) {}
 
   size_t records() const { return record_lines_.size(); }

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/message.h"
+#include "io/url.h"
 
 namespace wring {
 namespace {
@@ -73,7 +74,8 @@ std::vector<ReadInput> open_inputs(const ReadRequest& request) {
     const bool is_stdin = kind == InputSpec::Kind::path && text == "-";
     std::shared_ptr<Input> input = open_input(spec);
     const bool is_pipe = is_stdin || input->is_pipe();
-    inputs.push_back({std::move(spec), is_stdin ? "standard input" : text, std::move(input), is_pipe});
+    std::string name = is_stdin ? "standard input" : is_url(text) ? without_password(text) : text;
+    inputs.push_back({std::move(spec), std::move(name), std::move(input), is_pipe});
   };
   for (const std::string& pattern : request.paths) {
     for (const std::string& path : expand(pattern)) add(InputSpec::Kind::path, path);

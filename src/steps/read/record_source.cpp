@@ -206,8 +206,10 @@ void RecordSource::emit(const Claim& claim, const Outcome& outcome, Worker& work
     const std::vector<std::string>& missing = request_.options.missing;
     const Grid* grid = missing.empty() ? scan.grid : arena.make<MissingGrid>(scan.grid, missing);
     for (size_t i = 0; i < width_; ++i) {
-      if (claim.table->column_of[i] != Table::kAbsent)
-        columns[i] = Column::of(grid, claim.table->column_of[i]);
+      const size_t own = claim.table->column_of[i];
+      if (own == Table::kAbsent) continue;
+      const Number* numbers = scan.numbers != nullptr ? scan.numbers[own] : nullptr;
+      columns[i] = numbers != nullptr ? Column::of(numbers) : Column::of(grid, own);
     }
     if (request_.source_column)
       columns.back() = Column::of(arena.make<ConstantGrid>(Field(arena.copy(claim.table->name))), 0);

@@ -52,19 +52,6 @@ std::vector<std::string> split_list(std::string_view text) {
   return items;
 }
 
-// Puts a caret under what `check` says of an option's value.
-template <class Check>
-void check_option(const Options& given, std::string_view name, const Check& check) {
-  const ast::Text* value = given.find(name);
-  try {
-    if (value != nullptr) check(value->value);
-  } catch (const ProgramError&) {
-    throw;
-  } catch (const UsageError& error) {
-    throw ProgramError(value->span, "{}", error.what());
-  }
-}
-
 void apply_dialect(const Options& given, CsvOptions& csv) {
   CsvDialect& dialect = csv.dialect;
   csv.delimiter = given.character("delimiter");
@@ -100,11 +87,29 @@ void apply_format(const Options& given, ReadRequest& request) {
   std::vector<std::string> names;
   for (const InputFormat& format : input_formats()) names.emplace_back(format.name);
   if (const auto index = given.choice("format", names)) request.format = &input_formats()[*index];
+  check_option(given, "format", [&](const std::string&) {
+    const bool has_layout = given.find("fixed") != nullptr || given.find("copybook") != nullptr;
+    if (has_layout != (request.format->open == open_fixed)) {
+      throw UsageError("format=fixed needs fixed= or copybook=, which suit no other format");
+    }
+  });
 }
 
 }  // namespace
 
 std::span<const OptionInfo> read_options() { return kOptions; }
+
+void check_option(const Options& given, std::string_view name,
+                  const std::function<void(const std::string&)>& check) {
+  const ast::Text* value = given.find(name);
+  try {
+    if (value != nullptr) check(value->value);
+  } catch (const ProgramError&) {
+    throw;
+  } catch (const UsageError& error) {
+    throw ProgramError(value->span, "{}", error.what());
+  }
+}
 
 void apply_read_options(const Options& given, ReadRequest& request) {
   FormatOptions& options = request.options;
@@ -116,7 +121,7 @@ void apply_read_options(const Options& given, ReadRequest& request) {
   options.encoding = given.text("encoding");
   check_option(given, "encoding", check_encoding);
   if (const auto mark = given.choice("decimal", {".", ",", "point", "comma"})) {
-    request.decimal_mark = *mark % 2 == 0 ? '.' : ',';
+    options.decimal_mark = *mark % 2 == 0 ? '.' : ',';
     options.csv.seeks_decimal_mark = false;
   }
   request.scrub = given.text("scrub");
@@ -131,6 +136,7 @@ void apply_read_options(const Options& given, ReadRequest& request) {
       throw UsageError("max_rejects= needs rejects=PATH, so that no record is dropped unseen");
   });
   apply_format(given, request);
+  apply_layout_options(given, request);
 }
 
 }  // namespace wring

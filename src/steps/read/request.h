@@ -14,7 +14,7 @@ struct ReadRequest {
   const InputFormat* format = nullptr;  // Null: by name, then by content.
   FormatOptions options;
   bool transcodes = true;  // False if the format is to see the bytes as they are.
-  std::optional<char> decimal_mark;
+
   std::optional<std::string> scrub;
   std::optional<std::string> member;
   std::optional<ast::Text> source_column;
@@ -22,6 +22,13 @@ struct ReadRequest {
   std::optional<ast::Text> rejects;
   uint64_t max_rejects = kUnlimited;
 };
+
+// Puts a caret under what `check` says of an option's value, if the option was given.
+void check_option(const Options& given, std::string_view name,
+                  const std::function<void(const std::string&)>& check);
+
+// fixed=, copybook= and what goes with them. Needs the encoding and scrub= applied.
+void apply_layout_options(const Options& given, ReadRequest& request);
 
 // Mistakes are ProgramErrors.
 void apply_read_options(const Options& given, ReadRequest& request);

@@ -11,13 +11,13 @@ namespace wring {
 Tables::Tables(std::shared_ptr<const ReadRequest> request, std::vector<ReadInput> inputs)
     : request_(std::move(request)), inputs_(std::move(inputs)) {
   for (size_t i = 0; i < inputs_.size(); ++i) {
-    // Registered here, in order, so that a place means the same in every process that binds the program.
-    inputs_[i].place = register_input(inputs_[i].name);
     if (inputs_[i].is_pipe) pipes_.push_back(inputs_[i].opened);
     pieces_.push_back({{.input = i}});
   }
   request_->unites ? settle_on_all() : settle_on_first();
-  schema_.decimal_mark = request_->decimal_mark.value_or(shown_mark_.value_or('.'));
+  // Registered here, in order, so that a place means the same in every process that binds the program.
+  for (ReadInput& input : inputs_) input.place = register_input(input.name);
+  schema_.decimal_mark = request_->options.decimal_mark.value_or(shown_mark_.value_or('.'));
   for (ColumnInfo& column : schema_.columns) column.decimal = {schema_.decimal_mark, infers_mark_};
   needed_.assign(schema_.size(), true);
 }
@@ -50,6 +50,7 @@ void Tables::settle_on_first() {
     if (const std::shared_ptr<Table> table = next_table(pieces_.front(), nullptr)) {
       add_columns(*table);
       pieces_.front().tables.push_back(table);
+      if (!request_->member) inputs_[pieces_.front().piece.input].name = table->name;
       return;
     }
   }
@@ -104,7 +105,7 @@ void Tables::add_columns(const Table& table) {
                                table.file != nullptr ? "blocks are read and scanned in parallel"
                                                      : "one stream, whose blocks are scanned in parallel");
   }
-  if (!request_->decimal_mark && heading.delimiter == ';') infers_mark_ = true;
+  if (!request_->options.decimal_mark && heading.delimiter == ';') infers_mark_ = true;
   if (!shown_mark_) shown_mark_ = heading.decimal_mark;
   for (const ColumnInfo& column : heading.columns) {
     const auto [at, is_new] = index_of_.try_emplace(column.name, schema_.size());
@@ -171,8 +172,7 @@ std::shared_ptr<Table> Tables::next() {
   match_columns(*table);
   const ReadPiece piece = current_->piece;
   const ReadInput& input = inputs_[piece.input];
-  const bool has_own_name =
-      table->name != input.name && (request_->member || input.is_pipe || inputs_.size() == 1);
+  const bool has_own_name = table->name != input.name && (request_->member || input.is_pipe);
   table->first_place = has_own_name ? register_input(table->name) : input.place;
   if (piece.end == ReadPiece::kWhole) {
     table->first_place += table->heading().lines + 1;

@@ -1,0 +1,348 @@
+// Fixed-width records. Text is cut out only when a step asks for it. Typed fields are all read during the
+// scan, a column at a time, since any of them can make its record bad.
+#include <algorithm>
+#include <memory>
+
+#include "base/error.h"
+#include "base/message.h"
+#include "data/character.h"
+#include "filters/utf8.h"
+#include "format/field_decoder.h"
+#include "format/input_formats.h"
+#include "format/line_ends.h"
+#include "format/mainframe_numbers.h"
+#include "format/record_framing.h"
+
+namespace wring {
+namespace {
+
+using Type = FixedField::Type;
+
+// Of spaces and NULs. A word at a time, since padding is often longer than the value.
+std::string_view trimmed(std::string_view padded) {
+  constexpr uint64_t kNotFiller = every_byte(static_cast<uint8_t>(~' '));
+  const char* begin = padded.begin();
+  const char* end = padded.end();
+  for (; begin < end; begin += 8) {
+    if (const uint64_t word = load<uint64_t>(begin) & kNotFiller; word != 0) {
+      begin += std::countr_zero(word) / 8;
+      break;
+    }
+  }
+  if (begin >= end) return padded.substr(0, 0);
+  for (; end - begin > 8; end -= 8) {
+    if (const uint64_t word = load<uint64_t>(end - 8) & kNotFiller; word != 0)
+      return {begin, end - std::countl_zero(word) / 8};
+  }
+  return {begin,
+          begin + 8 - std::countl_zero(low_bytes(load<uint64_t>(begin) & kNotFiller, end - begin)) / 8};
+}
+
+// Takes up to `count` characters off `text`, and returns how many there were.
+size_t pass_characters(std::string_view& text, size_t count) {
+  size_t passed = 0;
+  for (; passed < count && !text.empty(); ++passed)
+    text.remove_prefix((text[0] & 0x80) == 0 ? 1 : first_character(text).size);
+  return passed;
+}
+
+bool is_inside_character(std::string_view record, size_t offset) {
+  if (offset >= record.size() || !is_continuation(record[offset])) return false;
+  for (size_t back = 1; back <= std::min<size_t>(offset, 3); ++back) {
+    if (first_character(record.substr(offset - back)).size > back) return true;
+  }
+  return false;
+}
+
+class FixedGrid final : public Grid {
+ public:
+  struct Cut {
+    std::string_view bytes;
+    bool is_whole;
+  };
+
+  FixedGrid(const RecordLayout& layout, const FieldDecoder& decoder, const Frame* records, bool counts_chars)
+      : layout_(layout), decoder_(decoder), records_(records), counts_chars_(counts_chars) {}
+
+  Cut cut(size_t row, const FixedField& field) const {
+    std::string_view record = records_[row].text;
+    if (counts_chars_) {
+      pass_characters(record, field.offset);
+      const char* const begin = record.begin();
+      const bool is_whole = pass_characters(record, field.size) == field.size;
+      return {{begin, record.begin()}, is_whole};
+    }
+    const size_t end = std::min(field.offset + field.size, record.size());
+    const size_t begin = std::min(field.offset, end);
+    return {{record.data() + begin, end - begin}, end - begin == field.size};
+  }
+
+  void fields(size_t column, Rows rows, Field* out, Arena& arena) const override {
+    const FixedField& field = layout_.fields[column];
+    if (decoder_.kind() == FieldDecoder::Kind::utf8) {
+      for (size_t i = 0; i < rows.count; ++i) out[i] = Field(trimmed(cut(rows[i], field).bytes));
+      return;
+    }
+    for (size_t i = 0; i < rows.count; ++i) {
+      const std::optional<std::string_view> text = decoder_.decode(cut(rows[i], field).bytes, arena);
+      out[i] = text ? Field(trimmed(*text)) : Field();
+    }
+  }
+
+ private:
+  const RecordLayout& layout_;
+  const FieldDecoder& decoder_;
+  const Frame* records_;
+  bool counts_chars_;
+};
+
+// What makes a record bad.
+struct Flaw {
+  enum class Kind : uint8_t { none, split_character, undecodable, cut_in_two, not_its_type };
+  uint32_t field = 0;
+  Kind kind = Kind::none;
+};
+
+class FixedScanner final : public Scanner {
+ public:
+  FixedScanner(const Opening& opening, Heading given)
+      : options_(opening.options),
+        layout_(*options_.layout),
+        decoder_(*options_.decoder),
+        framer_(layout_, decoder_.is_ebcdic(), opening) {
+    heading = std::move(given);
+    for (const FixedField& field : layout_.fields)
+      heading.columns.push_back({field.name, {}, field.type != Type::text});
+  }
+
+  size_t guess_cut(std::string_view window, uint64_t offset) const override {
+    return framer_.guess_cut(window, offset);
+  }
+  bool walks() const override { return framer_.walks(); }
+
+  Scan scan(const Block& block, Arena& arena) const override {
+    const std::span<Frame> frames = framer_.split(block, arena);
+    const bool has_wide_chars = decoder_.kind() == FieldDecoder::Kind::utf8 && !is_ascii(block.text);
+    const auto* grid =
+        arena.make<FixedGrid>(layout_, decoder_, frames.data(), has_wide_chars && layout_.counts_chars);
+    Flaw* const flaws = arena.array<Flaw>(frames.size());
+    std::uninitialized_fill_n(flaws, frames.size(), Flaw());
+    auto** numbers = arena.array<Number*>(layout_.fields.size());
+    ArenaList<Number*> kept_numbers(arena);
+    for (uint32_t column = 0; column < layout_.fields.size(); ++column) {
+      const bool is_typed = layout_.fields[column].type != Type::text;
+      numbers[column] = is_typed && block.needed[column] ? arena.array<Number>(frames.size()) : nullptr;
+      if (numbers[column] != nullptr) kept_numbers.push_back(numbers[column]);
+      const Arena::Scope scope(arena);
+      if (!is_typed) {
+        check_text(*grid, column, frames, has_wide_chars && !layout_.counts_chars, flaws, arena);
+      } else {
+        read_typed(*grid, column,
+                   {numbers[column] != nullptr ? numbers[column] : arena.array<Number>(frames.size()),
+                    frames.size()},
+                   flaws, arena);
+      }
+    }
+
+    ScanBuilder builder(block, arena);
+    for (size_t row = 0; row < frames.size() && !builder.stopped(); ++row) {
+      const Frame frame = frames[row];
+      const bool is_record = !set_aside(frame, builder);
+      if (is_record && flaws[row].kind != Flaw::Kind::none) {
+        reject(*grid, row, frame.text, flaws[row], builder);
+      } else if (is_record) {
+        if (const size_t to = builder.records(); to != row) {
+          frames[to] = frame;
+          for (Number* column : kept_numbers.items()) column[to] = column[row];
+        }
+        builder.add_record();
+      }
+      builder.pass(frame.size, 1);
+    }
+    Scan result = builder.finish(grid);
+    result.numbers = numbers;
+    return result;
+  }
+
+ private:
+  static void note_flaw(Flaw& flaw, uint32_t column, Flaw::Kind kind) {
+    if (flaw.kind == Flaw::Kind::none || (kind == Flaw::Kind::split_character && flaw.kind != kind))
+      flaw = {column, kind};
+  }
+
+  void check_text(const FixedGrid& grid, uint32_t column, std::span<const Frame> frames, bool may_split,
+                  Flaw* flaws, Arena& arena) const {
+    const FixedField& field = layout_.fields[column];
+    if (field.is_alternative) return;
+    for (size_t row = 0; may_split && row < frames.size(); ++row) {
+      const std::string_view record = frames[row].text;
+      if (is_inside_character(record, field.offset) ||
+          is_inside_character(record, field.offset + field.size)) {
+        note_flaw(flaws[row], column, Flaw::Kind::split_character);
+      }
+    }
+    for (size_t row = 0; decoder_.can_fail() && row < frames.size(); ++row) {
+      if (!decoder_.decode(grid.cut(row, field).bytes, arena))
+        note_flaw(flaws[row], column, Flaw::Kind::undecodable);
+    }
+  }
+
+  void read_typed(const FixedGrid& grid, uint32_t column, std::span<Number> out, Flaw* flaws,
+                  Arena& arena) const {
+    const FixedField& field = layout_.fields[column];
+    Field* const texts = field.type == Type::number ? arena.array<Field>(out.size()) : nullptr;
+    if (texts != nullptr) {
+      grid.fields(column, {nullptr, out.size()}, texts, arena);
+      read_numbers(texts, out.size(), options_.decimal_mark.value_or('.'), out.data());
+    }
+    for (size_t row = 0; row < out.size(); ++row) {
+      const auto [bytes, is_whole] = grid.cut(row, field);
+      Number& value = out[row];
+      if (!is_whole) {
+        value = Number();
+        if (!bytes.empty() && !options_.pads_short && !field.is_alternative)
+          note_flaw(flaws[row], column, Flaw::Kind::cut_in_two);
+        continue;
+      }
+      switch (field.type) {
+        case Type::packed: value = read_packed(bytes, field); break;
+        case Type::zoned: value = read_zoned(bytes, field, decoder_.is_ebcdic()); break;
+        case Type::binary: value = read_binary(bytes, field); break;
+        default: finish_number(texts[row], field, value); break;
+      }
+      if (!options_.missing.empty() && means_missing(bytes, field, value, arena)) value = Number();
+      if (!value.is_text()) continue;
+      value = Number();
+      if (!field.is_alternative) note_flaw(flaws[row], column, Flaw::Kind::not_its_type);
+    }
+  }
+
+  // A sign may follow the digits, and decimals are implied only where no mark is written.
+  void finish_number(const Field& text, const FixedField& field, Number& value) const {
+    const char mark = options_.decimal_mark.value_or('.');
+    if (value.is_text() && text.size > 1 && text.data[0] != '-' && text.data[0] != '+' &&
+        (text.view().ends_with('-') || text.view().ends_with('+'))) {
+      const Field digits(text.data, text.size - 1);
+      if (read_numbers(&digits, 1, mark, &value) || !value.is_decimal()) value.kind = Number::Kind::text;
+      if (value.is_decimal() && text.view().ends_with('-'))
+        value = Number::decimal(-value.units(), value.scale);
+    }
+    if (field.decimals == 0 || !value.is_number() ||
+        std::find(text.data, text.data + text.size, mark) != text.data + text.size)
+      return;
+    const Scaled scaled = value.is_decimal() ? Scaled{value.units(), value.scale} : printed_value(value);
+    value = with_decimals(scaled.units, scaled.scale + field.decimals);
+  }
+
+  // By the field's text, or by its value.
+  bool means_missing(std::string_view bytes, const FixedField& field, const Number& value,
+                     Arena& arena) const {
+    const auto is_listed = [&](std::string_view text) {
+      return std::ranges::find(options_.missing, text) != options_.missing.end();
+    };
+    const bool is_spelled = field.type == Type::number || field.type == Type::zoned;
+    return (is_spelled && is_listed(trimmed(decoder_.decode(bytes, arena).value_or(bytes)))) ||
+           (value.is_number() && is_listed(format_number(value, arena).view()));
+  }
+
+  // True if the frame is no record, whatever its fields hold.
+  bool set_aside(const Frame& frame, ScanBuilder& builder) const {
+    const std::string& comment = options_.csv.dialect.comment;
+    const std::string_view text = frame.text;
+    if (frame.fault != nullptr) {
+      builder.add_bad(text, frame.fault,
+                      "check recfm=, and that the file was transferred in binary with its descriptors",
+                      false);
+    } else if (framer_.has_lines()) {
+      const bool is_blank =
+          text.empty() || (text.back() == decoder_.space() &&
+                           text.find_first_not_of(decoder_.space()) == std::string_view::npos);
+      const bool is_comment = !comment.empty() && text.starts_with(comment);
+      if (!is_comment && (!is_blank || options_.keeps_blank)) return false;
+      builder.add_skipped(!is_comment);
+    } else if (!framer_.has_fixed_size() || text.size() == layout_.record_size) {
+      return false;
+    } else if (std::ranges::all_of(text, ends_line)) {
+      builder.add_skipped(true);
+    } else if (options_.pads_short) {
+      return false;
+    } else {
+      builder.add_bad(text,
+                      fmt::format("the last record has {} instead of {}", plural(text.size(), "byte"),
+                                  layout_.record_size),
+                      "check lrecl= and that the file is whole; short=missing fills it in");
+    }
+    return true;
+  }
+
+  void reject(const FixedGrid& grid, size_t row, std::string_view record, const Flaw& flaw,
+              ScanBuilder& builder) const {
+    const FixedField& field = layout_.fields[flaw.field];
+    const std::string_view bytes = grid.cut(row, field).bytes;
+    const std::string column =
+        fmt::format("{} ({}-{})", printable(field.name), field.offset + 1, field.offset + field.size);
+    if (flaw.kind == Flaw::Kind::split_character) {
+      builder.add_bad(record, fmt::format("column {} starts or ends inside a character", column),
+                      "say unit=chars if positions count characters, or give encoding=", false);
+    } else if (flaw.kind == Flaw::Kind::undecodable) {
+      builder.add_bad(
+          record, fmt::format("column {} holds {}, which is not valid in its encoding", column, show(bytes)),
+          "check encoding= and unit=");
+    } else if (flaw.kind == Flaw::Kind::cut_in_two) {
+      builder.add_bad(record, fmt::format("the record ends inside column {}", column),
+                      "short=missing makes such a value missing");
+    } else {
+      const bool is_spelled =
+          field.type != Type::packed && field.type != Type::binary && !decoder_.is_ebcdic();
+      std::string value = is_spelled ? show(bytes) : "hex ";
+      for (const unsigned char byte : bytes.substr(0, is_spelled ? 0 : 40))
+        value += fmt::format("{:02X}", byte);
+      builder.add_bad(record,
+                      fmt::format("column {} holds {}, which is no {}number", column, value,
+                                  field.type == Type::packed  ? "packed "
+                                  : field.type == Type::zoned ? "zoned "
+                                                              : ""),
+                      "check the positions, lrecl= and encoding=; missing= names texts that mean missing");
+    }
+  }
+
+  const FormatOptions& options_;
+  const RecordLayout& layout_;
+  const FieldDecoder& decoder_;
+  Framer framer_;
+};
+
+// skip= counts records, of whatever kind.
+void pass_records(const Opening& opening, Heading& heading) {
+  const Framer framer(*opening.options.layout, opening.options.decoder->is_ebcdic(), opening);
+  const std::vector<bool> none;
+  for (uint64_t left = opening.options.csv.skip.value_or(0); left > 0;) {
+    const bool at_end = !opening.bytes.fill();
+    const std::string_view text = opening.bytes.buffered();
+    Arena arena;
+    for (const Frame& frame :
+         framer.split({at_end ? text : without_open_line_end(text), at_end, none}, arena)) {
+      if (frame.fault != nullptr || left == 0) return;
+      opening.bytes.consume(frame.size);
+      heading.bytes += frame.size;
+      ++heading.lines;
+      --left;
+    }
+    if (at_end) return;
+  }
+}
+
+}  // namespace
+
+std::unique_ptr<Scanner> open_fixed(const Opening& opening) {
+  Heading heading;
+  if (opening.options.layout->framing == RecordLayout::Framing::lines &&
+      !opening.options.decoder->is_ebcdic()) {
+    heading = pass_preamble(opening);
+  } else {
+    pass_records(opening, heading);
+  }
+  return std::make_unique<FixedScanner>(opening, std::move(heading));
+}
+
+}  // namespace wring
