@@ -5,7 +5,6 @@
 
 #include "base/error.h"
 #include "base/message.h"
-#include "data/character.h"
 #include "filters/utf8.h"
 #include "format/field_decoder.h"
 #include "format/input_formats.h"
@@ -42,14 +41,14 @@ std::string_view trimmed(std::string_view padded) {
 size_t pass_characters(std::string_view& text, size_t count) {
   size_t passed = 0;
   for (; passed < count && !text.empty(); ++passed)
-    text.remove_prefix((text[0] & 0x80) == 0 ? 1 : first_character(text).size);
+    text.remove_prefix((text[0] & 0x80) == 0 ? 1 : first_rune(text).size);
   return passed;
 }
 
 bool is_inside_character(std::string_view record, size_t offset) {
   if (offset >= record.size() || !is_continuation(record[offset])) return false;
   for (size_t back = 1; back <= std::min<size_t>(offset, 3); ++back) {
-    if (first_character(record.substr(offset - back)).size > back) return true;
+    if (first_rune(record.substr(offset - back)).size > back) return true;
   }
   return false;
 }
