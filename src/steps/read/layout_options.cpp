@@ -76,6 +76,8 @@ void apply_layout_options(const Options& given, ReadRequest& request) {
   auto decoder = std::make_shared<const FieldDecoder>(request.options.encoding);
   layout->counts_chars = given.choice("unit", {"bytes", "chars"}) == 1U;
   apply_framing(given, decoder->is_ebcdic(), *layout);
+  if (layout->framing == Framing::blocked)
+    refuse({"skip"}, "cannot start inside a block; use the skip step after read");
   // Where positions are not bytes of the file anyway, the whole stream becomes UTF-8 first.
   const bool has_lines = layout->framing == Framing::lines;
   request.transcodes = has_lines && (!request.options.encoding || decoder->kind() == Kind::wide ||
