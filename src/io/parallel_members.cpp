@@ -12,7 +12,7 @@ namespace {
 constexpr size_t kLargestMember = 4 * kMiB;
 constexpr size_t kOutputPerJob = 512 * kKiB;
 // For all streams together, so that a streaming run stays small whatever the budget.
-constexpr size_t kMostMemory = 40 * kMiB;
+constexpr size_t kMostMemory = 46 * kMiB;
 
 std::atomic<size_t> memory_in_use = 0;
 std::atomic<size_t> helpers_in_use = 0;
@@ -96,6 +96,10 @@ bool ParallelMembers::read(std::span<char>& room) {
 }
 
 bool ParallelMembers::dispatch() {
+  // Reading further ahead would be in vain, and take the memory that the running jobs may still need.
+  if (idle_jobs_.empty() && !jobs_.empty() && memory_in_use + jobs_.back()->input.size() * 8 > kMostMemory) {
+    return false;
+  }
   const size_t size = measure_job();
   // A lone member gains nothing from being copied.
   if (size == 0 || (jobs_.empty() && size == in_.buffered().size() && !look_further())) return false;

@@ -41,7 +41,7 @@ class ParallelMembers {
   const Container& codec_;
   bool dispatching_;
   size_t dispatched_ = 0;  // How many of the buffered bytes belong to jobs.
-  double expansion_ = 4;   // The latest job's output per byte of input.
+  double expansion_ = 3;   // The latest job's output per byte of input.
   std::unique_ptr<Allowance> look_ahead_;
   std::vector<std::unique_ptr<Job>> idle_jobs_;
 
