@@ -1,0 +1,9 @@
+#pragma once
+
+#include "cli/command.h"
+
+namespace wring {
+
+extern const Command kTaskCommand;
+
+}  // namespace wring
