@@ -8,8 +8,10 @@
 #include "base/settings.h"
 #include "base/status_line.h"
 #include "cli/commands.h"
+#include "cli/help.h"
 #include "cli/run_command.h"
 #include "io/signals.h"
+#include "io/whole_file.h"
 
 namespace wring {
 namespace {
@@ -24,8 +26,8 @@ int dispatch(std::span<const std::string> arguments) {
   const auto has = [&](const char* option) {
     return std::find(arguments.begin(), options_end, option) != options_end;
   };
-  if (has("--version")) {
-    std::puts("wring " WRING_VERSION);
+  if (has("--version") || has("--help") || has("-h")) {
+    write_whole_file("-", has("--version") ? "wring " WRING_VERSION "\n" : command_help(command));
     return 0;
   }
   return command.run(arguments);

@@ -2,11 +2,9 @@
 
 #include <sys/stat.h>
 
-#include <fstream>
-#include <sstream>
-
 #include "base/error.h"
 #include "base/message.h"
+#include "io/whole_file.h"
 
 namespace wring {
 namespace {
@@ -19,12 +17,9 @@ bool is_file(const std::string& path) {
 }  // namespace
 
 std::string read_script(const std::string& path) {
-  std::ifstream file(path == "-" ? "/dev/stdin" : path, std::ios::binary);
-  if (!file || (path != "-" && !is_file(path)))
-    throw UsageError("cannot read the script {}; -f takes a file that holds a program", printable(path));
-  std::ostringstream text;
-  text << file.rdbuf();
-  return std::move(text).str();
+  if (path != "-" && !is_file(path))
+    throw UsageError("there is no script {}; -f takes a file that holds a program", printable(path));
+  return read_whole_file(path == "-" ? "/dev/stdin" : path);
 }
 
 void set_parameter(Parameters& parameters, const std::string& assignment) {

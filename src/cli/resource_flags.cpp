@@ -44,6 +44,17 @@ std::vector<Flag> resource_flags() {
   };
 }
 
+std::vector<Flag> resource_flags(std::map<std::string, std::string>& given) {
+  std::vector<Flag> flags = resource_flags();
+  for (Flag& flag : flags) {
+    flag.apply = [&given, name = flag.name, apply = flag.apply](const std::string& text) {
+      apply(text);
+      given[name] = text;
+    };
+  }
+  return flags;
+}
+
 void parse_default_flags(const std::vector<Flag>& flags) {
   const char* text = std::getenv("WRING_OPTIONS");
   if (text == nullptr) return;

@@ -1,16 +1,16 @@
 #include "cli/run_command.h"
 
-#include <unistd.h>
-
 #include <chrono>
 #include <cstdio>
 
 #include "base/message.h"
 #include "base/settings.h"
+#include "cli/cluster_flags.h"
 #include "cli/program_text.h"
 #include "cli/progress.h"
 #include "cli/resource_flags.h"
 #include "cli/stats.h"
+#include "io/whole_file.h"
 #include "plan/explain.h"
 
 namespace wring {
@@ -23,6 +23,8 @@ struct RunOptions {
   bool stats = false;
   bool explain = false;
   bool progress = false;
+  ClusterOptions cluster;
+  Parameters resources;
 };
 
 std::vector<Flag> run_flags(RunOptions& options) {
@@ -41,16 +43,28 @@ std::vector<Flag> run_flags(RunOptions& options) {
       {"progress", 0, nullptr, "Show progress at once, and also where standard error is no terminal.",
        [&](Value) { options.progress = true; }},
   };
-  for (Flag& flag : resource_flags()) flags.push_back(std::move(flag));
+  for (Flag& flag : resource_flags(options.resources)) flags.push_back(std::move(flag));
+  for (Flag& flag : cluster_flags(options.cluster)) flags.push_back(std::move(flag));
+  flags.insert(
+      flags.end(),
+      {{"cluster-only", 0, nullptr,
+        "Distribute input of any size, and refuse steps that cannot be distributed.",
+        [&](Value) { options.cluster.strict = true; }},
+       {"max-gather", 0, "SIZE", "The most data brought back for steps that stay local; 1G by default.",
+        [&](Value text) { options.cluster.max_gather = parse_size(text, "--max-gather"); }},
+       {"tasks", 0, "N", "The tasks in each pass on the cluster; by default one per 128M of input.",
+        [&](Value text) { options.cluster.tasks = std::max<uint64_t>(parse_count(text, "--tasks"), 1); }}});
   return flags;
 }
 
-void print(const std::string& text) {
-  Outputs outputs;
-  ByteSink& sink = outputs.open({.text = "-", .environment = {}});
-  sink.write(text);
-  sink.close();
-  outputs.commit();
+Manifest manifest_for(const std::string& program, const RunOptions& options) {
+  Manifest manifest;
+  manifest.program = program;
+  manifest.invocation = options.invocation;
+  for (const auto& [name, value] : options.resources) {
+    if (!value.empty()) manifest.options.push_back(fmt::format("--{}={}", name, value));
+  }
+  return manifest;
 }
 
 void run_program(const std::string& program, const RunOptions& options) {
@@ -60,22 +74,27 @@ void run_program(const std::string& program, const RunOptions& options) {
   };
   Outputs outputs;
   Plan plan(build_graph(program, options.invocation), options.stats || options.stats_json);
+  Placement placement(plan, options.cluster.strict);
+  const bool on_cluster = options.cluster.enabled;
+  plan.open(options.explain ? nullptr : &outputs, on_cluster ? &placement : nullptr);
   if (options.explain) {
-    plan.open(nullptr);
-    return print(explain(plan));
+    return write_whole_file(
+        "-", explain(plan, [&](const Node& node) { return on_cluster ? placement.describe(node) : ""; }));
   }
-  {
+  // Opened now, so that a bad path is refused before the work.
+  ByteSink* json =
+      options.stats_json ? &outputs.open({.text = *options.stats_json, .environment = {}}) : nullptr;
+  if (on_cluster) {
+    run_on_cluster(plan, placement, manifest_for(program, options), options.cluster);
+  } else {
     const Progress progress(options.progress);
-    ByteSink* json =
-        options.stats_json ? &outputs.open({.text = *options.stats_json, .environment = {}}) : nullptr;
-    plan.open(&outputs);
     plan.run();
-    if (json != nullptr) {
-      json->write(stats_json(plan, seconds()));
-      json->close();
-    }
-    outputs.commit();
   }
+  if (json != nullptr) {
+    json->write(stats_json(plan, seconds()));
+    json->close();
+  }
+  outputs.commit();
   if (options.stats) std::fputs(stats_text(plan, seconds()).c_str(), stderr);
 }
 
@@ -85,6 +104,7 @@ int run(std::span<const std::string> arguments) {
   parse_default_flags(flags);
   std::vector<std::string>& operands = options.invocation.files = parse_flags(arguments, flags);
   fit_blocks_to_budget();
+  check_cluster_options(options.cluster);
   if (!options.script && operands.empty())
     throw UsageError("no program was given; try wring 'head 5' FILE, or wring --help");
   const std::string program = options.script ? read_script(*options.script) : operands[0];

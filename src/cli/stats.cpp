@@ -25,12 +25,12 @@ struct Figure {
 
 std::vector<Figure> step_figures(const BoundStep& step) {
   const StepStats own = step.op->stats();
-  const uint64_t read = step.out.records() + own.rejected + own.skipped;
-  return {{"records_in", Unit::count, step.inlet ? step.meter.records_in.load() : read},
+  const uint64_t read = step.out.records + own.rejected + own.skipped;
+  return {{"records_in", Unit::count, step.input.inlet ? step.meter.records_in.load() : read},
           {"other_in", Unit::count, step.meter.other_records_in},
-          {"records_out", Unit::count, step.out.records()},
+          {"records_out", Unit::count, step.out.records},
           {"matched", Unit::count, own.matched},
-          {"rejected", Unit::count, own.rejected + step.else_out.records()},
+          {"rejected", Unit::count, own.rejected + step.else_out.records},
           {"skipped", Unit::count, own.skipped},
           {"bytes", Unit::bytes, own.bytes},
           {"spilled_bytes", Unit::bytes, own.spilled_bytes},

@@ -3,13 +3,14 @@
 #include "base/settings.h"
 #include "cli/resource_flags.h"
 #include "cluster/task.h"
-#include "io/descriptor.h"
+#include "io/whole_file.h"
 
 namespace wring {
 namespace {
 
 int run(std::span<const std::string> arguments) {
-  if (arguments.size() != 3) throw UsageError("task takes a run's folder, a pass and a task; --cluster starts it");
+  if (arguments.size() != 3)
+    throw UsageError("task takes a run's folder, a pass and a task; --cluster starts it");
   const RunFolder folder(arguments[0]);
   const Manifest manifest = Manifest::parse(read_whole_file(folder.manifest()));
   parse_flags(manifest.options, resource_flags());
@@ -20,7 +21,8 @@ int run(std::span<const std::string> arguments) {
 
 }  // namespace
 
-const Command kTaskCommand = {"task", "FOLDER PASS TASK", "Runs one task of a cluster run; --cluster has the nodes call it.", run,
+const Command kTaskCommand = {"task", "FOLDER PASS TASK",
+                              "Runs one task of a cluster run; --cluster has the nodes call it.", run,
                               [] { return std::string(); }};
 
 }  // namespace wring

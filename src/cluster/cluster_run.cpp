@@ -10,7 +10,7 @@
 #include "exec/held_rows.h"
 #include "exec/shared_run.h"
 #include "exec/sorting_operator.h"
-#include "io/descriptor.h"
+#include "io/whole_file.h"
 #include "plan/explain.h"
 #include "steps/write.h"
 
@@ -29,13 +29,16 @@ void plan_waves(Plan& plan, size_t tasks, Manifest& manifest) {
       for (const bool is_other : {false, true}) {
         const Node* from = node->link(is_other).from;
         if (from == nullptr || !from->distributed) continue;
-        manifest.gathers.push_back({node->id, is_other, plan[*node].port(is_other).needs.value_or(Needs::all(plan[*from].op->schema()))});
+        manifest.gathers.push_back(
+            {node->id, is_other,
+             plan[*node].port(is_other).needs.value_or(Needs::all(plan[*from].op->schema()))});
       }
     } else if (auto* read = dynamic_cast<ReadOperator*>(op)) {
       std::vector<ReadPart> parts = read->divide(tasks);
       manifest.waves.push_back({node->id, 0, parts.size(), std::move(parts)});
     } else if (auto* sorting = dynamic_cast<SortingOperator*>(op)) {
-      for (size_t stage = 0; stage < sorting->stages().size(); ++stage) manifest.waves.push_back({node->id, stage, tasks});
+      for (size_t stage = 0; stage < sorting->stages().size(); ++stage)
+        manifest.waves.push_back({node->id, stage, tasks});
     }
   }
 }
@@ -49,9 +52,7 @@ class ClusterRun {
   ~ClusterRun() { folder_.remove(); }
 
   void run_tasks() {
-    Outputs outputs;
-    outputs.write_whole(folder_.manifest(), manifest_.serialise());
-    outputs.commit();
+    write_whole_file(folder_.manifest(), manifest_.serialise());
     Slurm slurm(options_.sbatch.value_or(""));
     const OnSignal on_signal([&] {
       Slurm::cancel(slurm.job_name());
@@ -67,18 +68,23 @@ class ClusterRun {
       for (size_t gather = 0; gather < manifest_.gathers.size(); ++gather) replay(wave, gather, driver);
     }
     if (auto* write = dynamic_cast<WriteOperator*>(plan_[node].op.get())) {
-      for (const std::string& part : folder_.results(manifest_.waves, 0, manifest_.waves.size(), part_file(node.id))) write->append_part(part);
+      for (const std::string& part :
+           folder_.results(manifest_.waves, 0, manifest_.waves.size(), part_file(node.id)))
+        write->append_part(part);
       write->finish(driver);
     }
     plan_.end_output(node);
   }
 
  private:
-  std::vector<std::string> files_of(size_t wave, const std::string& name) const { return folder_.results(manifest_.waves, wave, wave + 1, name); }
+  std::vector<std::string> files_of(size_t wave, const std::string& name) const {
+    return folder_.results(manifest_.waves, wave, wave + 1, name);
+  }
 
   static uint64_t total_size(const std::vector<std::string>& paths) {
     uint64_t total = 0;
-    for (const std::string& path : paths) total += std::filesystem::exists(path) ? std::filesystem::file_size(path) : 0;
+    for (const std::string& path : paths)
+      total += std::filesystem::exists(path) ? std::filesystem::file_size(path) : 0;
     return total;
   }
 
@@ -91,8 +97,10 @@ class ClusterRun {
     for (size_t gather = 0; gather < manifest_.gathers.size(); ++gather) {
       gathered_bytes_ += total_size(files_of(wave, gather_file(gather)));
       if (gathered_bytes_ <= options_.max_gather) continue;
-      throw Error("{} runs on this machine, and its input is more than --max-gather allows ({}); raise that, or reduce the records first",
-                  step_title(plan_.node(manifest_.gathers[gather].node)), format_size(options_.max_gather));
+      throw Error(
+          "{} runs on this machine, and its input is more than --max-gather allows ({}); raise that, or "
+          "reduce the records first",
+          step_title(plan_.node(manifest_.gathers[gather].node)), format_size(options_.max_gather));
     }
   }
 
@@ -127,10 +135,14 @@ class ClusterRun {
 
 }  // namespace
 
-void run_on_cluster(Plan& plan, const Placement& placement, Manifest manifest, const ClusterOptions& options) {
+void run_on_cluster(Plan& plan, const Placement& placement, Manifest manifest,
+                    const ClusterOptions& options) {
   placement.give_notes();
   manifest.folder = std::filesystem::current_path();
-  plan_waves(plan, options.tasks.value_or(std::clamp<uint64_t>(placement.input_size() / kInputPerTask, 2, kMostTasks)), manifest);
+  plan_waves(
+      plan,
+      options.tasks.value_or(std::clamp<uint64_t>(placement.input_size() / kInputPerTask, 2, kMostTasks)),
+      manifest);
   if (manifest.waves.empty()) return plan.run();
   ClusterRun run(plan, manifest, options);
   run.run_tasks();

@@ -1,8 +1,10 @@
-// Runs a program on a cluster. Each pass of the distributed steps becomes a wave of tasks, and sorters carry records
-// from wave to wave. Then this process runs the plan as usual, except that it takes the distributed steps' results
-// from the tasks: parts for their writes, and gathered records for the steps that stayed local.
+// Runs a program on a cluster. Each pass of the distributed steps becomes a wave of tasks, and sorters carry
+// records from wave to wave. Then this process runs the plan as usual, except that it takes the distributed
+// steps' results from the tasks: parts for their writes, and gathered records for the steps that stayed
+// local.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "base/settings.h"

@@ -10,9 +10,12 @@ void for_each_count(AnyPlan& plan, const Visit& visit) {
   for (const Node* node : plan.order()) {
     if (!node->distributed) continue;
     auto& step = plan[*node];
-    for (auto* count : {&step.meter.records_in, &step.meter.other_records_in, &step.out.records, &step.else_out.records}) visit(*count);
+    for (auto* count :
+         {&step.meter.records_in, &step.meter.other_records_in, &step.out.records, &step.else_out.records})
+      visit(*count);
   }
-  for (auto* count : {&counters().stored_bytes_read, &counters().input_bytes, &counters().spilled_bytes}) visit(*count);
+  for (auto* count : {&counters().stored_bytes_read, &counters().input_bytes, &counters().spilled_bytes})
+    visit(*count);
 }
 
 }  // namespace

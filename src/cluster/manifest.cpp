@@ -27,7 +27,8 @@ void transfer(Archive& archive, Manifest& manifest) {
 
   Invocation& invocation = manifest.invocation;
   each(invocation.files, text);
-  std::vector<std::pair<std::string, std::string>> parameters(invocation.parameters.begin(), invocation.parameters.end());
+  std::vector<std::pair<std::string, std::string>> parameters(invocation.parameters.begin(),
+                                                              invocation.parameters.end());
   each(parameters, [&](auto& parameter) {
     text(parameter.first);
     text(parameter.second);
@@ -55,7 +56,9 @@ struct Writer {
   std::string bytes;
 
   template <class T>
-  void plain(const T& value) { bytes += bytes_of(value); }
+  void plain(const T& value) {
+    bytes += bytes_of(value);
+  }
 };
 
 struct Reader {

@@ -15,7 +15,9 @@ constexpr uint64_t kLeastWorthwhileInput = 256 * kMiB;
 }  // namespace
 
 void Placement::keep_local(Node& node, const std::string& why) {
-  if (strict_) throw ProgramError(node.span, "{} cannot be distributed, as --cluster-only demands: {}", step_title(node), why);
+  if (strict_)
+    throw ProgramError(node.span, "{} cannot be distributed, as --cluster-only demands: {}", step_title(node),
+                       why);
   node.distributed = false;
   reasons_[node.id] = why;
 }
@@ -36,7 +38,8 @@ void Placement::sources_bound() {
 }
 
 void Placement::before_bind(Node& node) {
-  node.distributed = node.input.from->distributed && (node.other.from == nullptr || node.other.from->distributed);
+  node.distributed =
+      node.input.from->distributed && (node.other.from == nullptr || node.other.from->distributed);
   if (node.distributed && node.step.stays_local != nullptr) keep_local(node, node.step.stays_local);
 }
 
@@ -49,7 +52,8 @@ void Placement::after_bind(Node& node) {
 std::string Placement::describe(const Node& node) const {
   if (node.distributed) return "runs on the cluster";
   if (reasons_.contains(node.id)) return "runs on this machine: " + reasons_.at(node.id);
-  return too_small_ ? "runs on this machine: the input is too small to gain" : "runs on this machine, as its input does";
+  return too_small_ ? "runs on this machine: the input is too small to gain"
+                    : "runs on this machine, as its input does";
 }
 
 void Placement::give_notes() const {
@@ -57,8 +61,10 @@ void Placement::give_notes() const {
     note(fmt::format("{} and the steps after it run on this machine: {}", step_title(plan_.node(id)), why));
   }
   if (too_small_ && (input_size_ > 0 || reasons_.empty())) {
-    note(fmt::format("{} of input is too small to gain from the cluster, so it stays on this machine; --cluster-only distributes it anyway",
-                     format_size(input_size_)));
+    note(
+        fmt::format("{} of input is too small to gain from the cluster, so it stays on this machine; "
+                    "--cluster-only distributes it anyway",
+                    format_size(input_size_)));
   }
 }
 

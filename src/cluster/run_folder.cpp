@@ -21,7 +21,8 @@ RunFolder RunFolder::create(const std::string& work) {
   return RunFolder(make_unique_folder(std::filesystem::absolute(work) / "wring-"));
 }
 
-std::vector<std::string> RunFolder::results(const std::vector<Wave>& waves, size_t begin, size_t end, const std::string& name) const {
+std::vector<std::string> RunFolder::results(const std::vector<Wave>& waves, size_t begin, size_t end,
+                                            const std::string& name) const {
   std::vector<std::string> paths;
   for (size_t wave = begin; wave < end; ++wave) {
     for (size_t task = 0; task < waves[wave].tasks; ++task) paths.push_back(result(wave, task) + "/" + name);

@@ -1,5 +1,5 @@
-// One run's files on the shared file system. An attempt at a task fills a folder of its own and then renames it, so
-// a task is done exactly when its folder exists, and attempts that overlap do no harm.
+// One run's files on the shared file system. An attempt at a task fills a folder of its own and then renames
+// it, so a task is done exactly when its folder exists, and attempts that overlap do no harm.
 #pragma once
 
 #include <optional>
@@ -25,7 +25,8 @@ class RunFolder {
   std::string verdict(size_t wave, size_t task) const { return result(wave, task) + ".error"; }
 
   // The file `name` of every task of the waves from `begin` to `end`, in input order.
-  std::vector<std::string> results(const std::vector<Wave>& waves, size_t begin, size_t end, const std::string& name) const;
+  std::vector<std::string> results(const std::vector<Wave>& waves, size_t begin, size_t end,
+                                   const std::string& name) const;
 
   void remove() const;
 

@@ -5,8 +5,8 @@
 #include "base/message.h"
 #include "base/settings.h"
 #include "base/status_line.h"
-#include "io/descriptor.h"
 #include "io/spawn.h"
+#include "io/whole_file.h"
 
 namespace wring {
 namespace {
@@ -22,7 +22,9 @@ class WaveRunner {
 
   void submit_from(size_t first) {
     for (size_t wave = first; wave < waves_.size(); ++wave) {
-      TaskArray array{{own_executable(), "task", folder_.path(), std::to_string(wave)}, waves_[wave].tasks, folder_.log_prefix(wave)};
+      TaskArray array{{own_executable(), "task", folder_.path(), std::to_string(wave)},
+                      waves_[wave].tasks,
+                      folder_.log_prefix(wave)};
       if (wave > first) array.after = {submissions_[wave - 1]};
       submissions_[wave] = slurm_.submit(array);
     }
@@ -37,10 +39,12 @@ class WaveRunner {
         continue;
       }
       // All earlier tasks are done, so this is the first error in the input.
-      if (exists(folder_.verdict(wave, task))) throw Error("{}", read_whole_file(folder_.verdict(wave, task)));
+      if (exists(folder_.verdict(wave, task)))
+        throw Error("{}", read_whole_file(folder_.verdict(wave, task)));
       if (was_over) retry(wave, task, ++attempts);
       if (!settings().quiet && isatty(STDERR_FILENO) != 0) {
-        show_status(fmt::format("pass {} of {}: {} of {} tasks done", wave + 1, waves_.size(), task, waves_[wave].tasks));
+        show_status(fmt::format("pass {} of {}: {} of {} tasks done", wave + 1, waves_.size(), task,
+                                waves_[wave].tasks));
       }
       // Files are looked for once more after Slurm has said that the wave is over.
       was_over = !was_over && has_polled_ && slurm_.is_over(submissions_[wave]);
@@ -56,11 +60,14 @@ class WaveRunner {
     if (attempt > kMostAttempts) {
       const std::string log = exists(folder_.log(wave, task)) ? read_whole_file(folder_.log(wave, task)) : "";
       constexpr size_t kShownLog = 400;
-      throw Error("task {} of pass {} failed {} times, last as {}; {}", task + 1, wave + 1, kMostAttempts, state.empty() ? "unknown" : state,
+      throw Error("task {} of pass {} failed {} times, last as {}; {}", task + 1, wave + 1, kMostAttempts,
+                  state.empty() ? "unknown" : state,
                   log.empty() ? "is the --work folder shared with every node?"
-                              : "its log ends: " + printable(log.substr(log.size() - std::min(log.size(), kShownLog))));
+                              : "its log ends: " +
+                                    printable(log.substr(log.size() - std::min(log.size(), kShownLog))));
     }
-    note(fmt::format("task {} of pass {} ended as {} without a result; trying again", task + 1, wave + 1, state.empty() ? "unknown" : state));
+    note(fmt::format("task {} of pass {} ended as {} without a result; trying again", task + 1, wave + 1,
+                     state.empty() ? "unknown" : state));
     Slurm::cancel(slurm_.job_name());
     submit_from(wave);
   }
@@ -74,7 +81,8 @@ class WaveRunner {
 
 }  // namespace
 
-void run_waves(Slurm& slurm, const RunFolder& folder, const std::vector<Wave>& waves, const std::function<void(size_t)>& completed) {
+void run_waves(Slurm& slurm, const RunFolder& folder, const std::vector<Wave>& waves,
+               const std::function<void(size_t)>& completed) {
   WaveRunner runner(slurm, folder, waves);
   runner.submit_from(0);
   for (size_t wave = 0; wave < waves.size(); ++wave) {

@@ -1,5 +1,5 @@
-// A task binds the distributed part of the program, runs one pass over its share of the records, and saves whatever
-// the pass left in sorters, writes and gathers.
+// A task binds the distributed part of the program, runs one pass over its share of the records, and saves
+// whatever the pass left in sorters, writes and gathers.
 #include "cluster/task.h"
 
 #include <unistd.h>
@@ -12,6 +12,7 @@
 #include "exec/shared_run.h"
 #include "exec/sorting_operator.h"
 #include "io/descriptor.h"
+#include "io/whole_file.h"
 #include "steps/write.h"
 
 namespace wring {
@@ -19,11 +20,14 @@ namespace {
 
 class Gatherer final : public Consumer {
  public:
-  Gatherer(const Schema& schema, const Needs& needs, size_t memory) : rows(memory) { rows.set_columns(schema, needs); }
+  Gatherer(const Schema& schema, const Needs& needs, size_t memory) : rows(memory) {
+    rows.set_columns(schema, needs);
+  }
 
   void consume(const Batch& batch, Worker& worker) override {
     const OrdinalKeys ordinals(ordinals_.count(batch, worker));
-    if (!worker.report_fault(batch)) rows.add(batch, nullptr, ordinals.fields(batch.size, worker.arena), worker);
+    if (!worker.report_fault(batch))
+      rows.add(batch, nullptr, ordinals.fields(batch.size, worker.arena), worker);
   }
 
   HeldRows rows;
@@ -35,8 +39,13 @@ class Gatherer final : public Consumer {
 class Task {
  public:
   Task(const RunFolder& folder, const Manifest& manifest, size_t wave, size_t task, std::string into)
-      : folder_(folder), manifest_(manifest), wave_(wave), task_(task), into_(std::move(into) + "/"),
-        plan_(build_graph(manifest.program, manifest.invocation), false), driver_(pass_number()) {}
+      : folder_(folder),
+        manifest_(manifest),
+        wave_(wave),
+        task_(task),
+        into_(std::move(into) + "/"),
+        plan_(build_graph(manifest.program, manifest.invocation), false),
+        driver_(pass_number()) {}
 
   void run() {
     bind();
@@ -55,11 +64,13 @@ class Task {
 
   void bind() {
     for (Node* node : plan_.order()) node->distributed = manifest_.distributed[node->id];
-    for (const Gather& gather : manifest_.gathers) plan_[plan_.node(gather.node)].port(gather.is_other).needs = gather.needs;
+    for (const Gather& gather : manifest_.gathers)
+      plan_[plan_.node(gather.node)].port(gather.is_other).needs = gather.needs;
     plan_.open_distributed(manifest_.gathers.size());
     for (const Gather& gather : manifest_.gathers) {
       const Node& node = plan_.node(gather.node);
-      Gatherer& gatherer = gatherers_.emplace_back(plan_[*node.link(gather.is_other).from].op->schema(), gather.needs, plan_.memory_share());
+      Gatherer& gatherer = gatherers_.emplace_back(plan_[*node.link(gather.is_other).from].op->schema(),
+                                                   gather.needs, plan_.memory_share());
       if (node.step.head) gatherer.rows.sorter().keep_per_group(*node.step.head);
       plan_[node].port(gather.is_other).inlet->attach(gatherer);
     }
@@ -78,7 +89,8 @@ class Task {
       return read->finish(driver_);
     }
     const SortingOperator::Stage stage = dynamic_cast<SortingOperator&>(op).stages()[wave.stage];
-    import_runs(folder_.results(manifest_.waves, 0, wave_, sorter_file(wave.node, wave.stage)), task_, wave.tasks, *stage.input);
+    import_runs(folder_.results(manifest_.waves, 0, wave_, sorter_file(wave.node, wave.stage)), task_,
+                wave.tasks, *stage.input);
     stage.run(driver_);
   }
 
@@ -90,11 +102,12 @@ class Task {
       if (wave.stage == 0) op->flush();
       export_run(*op->stages()[wave.stage].input, outputs_, into_ + sorter_file(wave.node, wave.stage));
     }
-    for (size_t i = 0; i < gatherers_.size(); ++i) export_run(gatherers_[i].rows.sorter(), outputs_, into_ + gather_file(i));
+    for (size_t i = 0; i < gatherers_.size(); ++i)
+      export_run(gatherers_[i].rows.sorter(), outputs_, into_ + gather_file(i));
     for (const Node* node : plan_.order()) {
       if (node->distributed && node->step.writes) plan_[*node].op->finish(driver_);
     }
-    outputs_.write_whole(into_ + kCountsFile, save_counts(plan_));
+    write_whole_file(outputs_, into_ + kCountsFile, save_counts(plan_));
   }
 
   const RunFolder& folder_;
@@ -111,7 +124,8 @@ class Task {
 }  // namespace
 
 void run_task(const RunFolder& folder, const Manifest& manifest, size_t wave, size_t task) {
-  if (wave >= manifest.waves.size() || task >= manifest.waves[wave].tasks) throw UsageError("this run has no such task");
+  if (wave >= manifest.waves.size() || task >= manifest.waves[wave].tasks)
+    throw UsageError("this run has no such task");
   const std::string result = folder.result(wave, task);
   const auto is_done = [&] { return access(result.c_str(), F_OK) == 0; };
   if (is_done()) return;
@@ -120,9 +134,7 @@ void run_task(const RunFolder& folder, const Manifest& manifest, size_t wave, si
   try {
     Task(folder, manifest, wave, task, attempt).run();
   } catch (const Error& error) {
-    Outputs outputs;
-    outputs.write_whole(folder.verdict(wave, task), error.what());
-    outputs.commit();
+    write_whole_file(folder.verdict(wave, task), error.what());
     throw;
   }
   if (std::rename(attempt.c_str(), result.c_str()) != 0 && !is_done()) throw_cannot("create", result);

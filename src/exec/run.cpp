@@ -41,6 +41,7 @@ void RunWriter::add(std::span<const SortEntry> entries) {
     prefetch_ahead(entries, i);
     const bool full = pending_.size() - chunk_start_ >= chunk_size_;
     if (full && (i == 0 || !entries[i].same_key(entries[i - 1]))) end_chunk();
+    if (chunk_records_ == 0 && on_chunk_) on_chunk_(entries[i].record());
     const std::string_view bytes = entries[i].record().bytes();
     pending_.commit(copy_padded(pending_.prepare(bytes.size()), bytes.data(), bytes.size()));
     ++chunk_records_;

@@ -40,6 +40,7 @@ class RunWriter {
   RunWriter(size_t chunk_size, std::function<uint64_t(std::string_view)> append)
       : chunk_size_(chunk_size), append_(std::move(append)) {}
 
+  void on_chunk(std::function<void(SortRecord first)> observer) { on_chunk_ = std::move(observer); }
   // Later calls continue the run with greater keys.
   void add(std::span<const SortEntry> entries);
   std::vector<ChunkExtent> finish();
@@ -50,6 +51,7 @@ class RunWriter {
 
   size_t chunk_size_;
   std::function<uint64_t(std::string_view)> append_;
+  std::function<void(SortRecord)> on_chunk_;
   Buffer pending_;
   size_t chunk_start_ = 0;
   uint32_t chunk_records_ = 0;

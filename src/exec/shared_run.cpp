@@ -70,13 +70,15 @@ void export_run(Sorter& sorter, Outputs& outputs, const std::string& path) {
     return std::exchange(size, size + bytes.size());
   });
   std::vector<std::string> starts;
-  writer.on_chunk([&](SortRecord first) { starts.emplace_back(first.group().empty() ? first.key() : first.group()); });
+  writer.on_chunk(
+      [&](SortRecord first) { starts.emplace_back(first.group().empty() ? first.key() : first.group()); });
   sorter.drain_serially([&](std::span<const SortEntry> entries) { writer.add(entries); });
   const std::vector<ChunkExtent> chunks = writer.finish();
   if (sink == nullptr) return;
 
   std::string index;
-  for (size_t i = 0; i < chunks.size(); ++i) index.append(bytes_of(chunks[i])).append(bytes_of(uint64_t{starts[i].size()})).append(starts[i]);
+  for (size_t i = 0; i < chunks.size(); ++i)
+    index.append(bytes_of(chunks[i])).append(bytes_of(uint64_t{starts[i].size()})).append(starts[i]);
   sink->write(index.append(bytes_of(size)));
   sink->close();
 }
@@ -101,7 +103,9 @@ void import_runs(const std::vector<std::string>& paths, size_t part, size_t part
       if (i + 1 == index.size() || index[i + 1].start >= low) chunks.push_back(index[i].extent);
     }
     if (chunks.empty()) continue;
-    const auto read = [path = paths[file]](const ChunkExtent& chunk, char* out) { read_from(path, chunk.offset, out, chunk.size); };
+    const auto read = [path = paths[file]](const ChunkExtent& chunk, char* out) {
+      read_from(path, chunk.offset, out, chunk.size);
+    };
     sorter.add_run(limited(file_run(std::move(chunks), read), low, high));
   }
 }

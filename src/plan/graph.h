@@ -26,6 +26,7 @@ struct Node {
   Link other;
   bool distributed = false;  // It runs in a cluster's tasks.
 
+  const Link& link(bool is_other) const { return is_other ? other : input; }
   bool emits_as_it_reads() const { return step.flow == Step::Flow::streaming; }
 };
 

@@ -1,5 +1,6 @@
 #include "plan/plan.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <future>
 
@@ -13,34 +14,51 @@ Plan::Plan(Graph graph, bool timed)
       timed_(timed),
       steps_(graph_.nodes.size()),
       consumers_(graph_.nodes.size()) {
-  size_t holders = 0;
-  for (const Node* node : order()) {
-    wire(*node);
-    holders += node->step.holds_data ? 1 : 0;
-  }
-  // Tests shrink the share, to make small inputs spill.
-  const char* forced = std::getenv("WRING_SHARE");
-  memory_share_ = forced != nullptr ? parse_size(forced, "WRING_SHARE") : holder_share(holders);
+  for (const Node* node : order()) wire(*node);
 }
 
 void Plan::wire(const Node& node) {
   BoundStep& step = (*this)[node];
-  const auto link = [&](const Link& from, std::optional<Inlet>& inlet, std::atomic<uint64_t>& records) {
-    if (from.from == nullptr) return;
-    BoundStep& producer = (*this)[*from.from];
-    (from.from_else ? producer.else_out : producer.out)
-        .add(inlet.emplace(records, timed_ ? &step.meter.nanoseconds : nullptr));
-    consumers_[from.from->id].push_back(&node);
-  };
-  link(node.input, step.inlet, step.meter.records_in);
-  link(node.other, step.other_inlet, step.meter.other_records_in);
+  for (const bool is_other : {false, true}) {
+    const Link& link = node.link(is_other);
+    if (link.from == nullptr) continue;
+    Inlet& inlet =
+        step.port(is_other).inlet.emplace(is_other ? step.meter.other_records_in : step.meter.records_in,
+                                          timed_ ? &step.meter.nanoseconds : nullptr);
+    BoundStep& producer = (*this)[*link.from];
+    (link.from_else ? producer.else_out : producer.out).add(inlet);
+    consumers_[link.from->id].push_back(&node);
+  }
 }
 
-void Plan::open(Outputs* outputs) {
-  for (const Node* node : order()) {
+void Plan::open(Outputs* outputs, BindObserver* observer) {
+  observer_ = observer;
+  open_steps(outputs, 0);
+}
+
+void Plan::open_distributed(size_t other_holders) {
+  only_distributed_ = true;
+  open_steps(nullptr, other_holders);
+}
+
+void Plan::open_steps(Outputs* outputs, size_t other_holders) {
+  std::vector<const Node*> nodes(order().begin(), order().end());
+  std::erase_if(nodes, [this](const Node* node) { return only_distributed_ && !node->distributed; });
+  const size_t holders =
+      std::count_if(nodes.begin(), nodes.end(), [](const Node* node) { return node->step.holds_data; });
+  // Tests shrink the share, to make small inputs spill.
+  const char* forced = std::getenv("WRING_SHARE");
+  memory_share_ =
+      forced != nullptr ? parse_size(forced, "WRING_SHARE") : holder_share(holders + other_holders);
+
+  for (const Node* node : nodes) {
     if (node->step.open) node->step.open(outputs);
   }
+  std::erase_if(nodes, [](const Node* node) { return node->step.flow != Step::Flow::source; });
+  for (const Node* source : nodes) bind(*source);
+  if (observer_ != nullptr) observer_->sources_bound();
   bind_ready();
+  for (const Node* source : nodes) prune(*source);
 }
 
 void Plan::bind_ready() {
@@ -48,9 +66,12 @@ void Plan::bind_ready() {
     return link.from == nullptr || (*this)[*link.from].columns_known;
   };
   std::vector<const Node*> bound;
-  for (const Node* node : order()) {
+  for (Node* node : order()) {
     if ((*this)[*node].op != nullptr || !is_ready(node->input) || !is_ready(node->other)) continue;
+    if (only_distributed_ && !node->distributed) continue;
+    if (observer_ != nullptr) observer_->before_bind(*node);
     bind(*node);
+    if (observer_ != nullptr) observer_->after_bind(*node);
     bound.push_back(node);
   }
   for (auto node = bound.rbegin(); node != bound.rend(); ++node) prune(**node);
@@ -66,29 +87,28 @@ void Plan::bind(const Node& node) {
   if (step.op->schema().size() > kMaxColumns)
     throw ProgramError(node.span, "this makes more than {} columns", kMaxColumns);
   step.columns_known = !node.step.late_schema;
-  step.needed = {std::vector<bool>(step.op->schema().size())};
   step.op->connect(step.out, step.else_out);
-  if (step.inlet) step.inlet->attach(*step.op);
-  if (step.other_inlet) step.other_inlet->attach(*step.op->second_input());
+  if (step.input.inlet) step.input.inlet->attach(*step.op);
+  if (step.other.inlet) step.other.inlet->attach(*step.op->second_input());
 
   const std::vector<const Node*>& next = consumers(node);
   if (next.size() == 1 && next[0]->step.head) step.op->limit_output(*next[0]->step.head);
 }
 
-// Later steps are pruned first, and have added what they need.
+// Later steps are pruned first.
 void Plan::prune(const Node& node) {
   BoundStep& step = (*this)[node];
+  step.needed = {std::vector<bool>(step.op->schema().size())};
   for (const Node* consumer : consumers(node)) {
-    if ((*this)[*consumer].op == nullptr) step.needed = Needs::all(step.op->schema());
+    for (const bool is_other : {false, true}) {
+      if (consumer->link(is_other).from != &node) continue;
+      const Needs needs = (*this)[*consumer].port(is_other).needs.value_or(Needs::all(step.op->schema()));
+      step.needed.add(needs.columns);
+      step.needed.places = step.needed.places || needs.places;
+    }
   }
-  const auto pass_up = [this](const Link& link, const Needs& needs) {
-    Needs& needed = (*this)[*link.from].needed;
-    needed.add(needs.columns);
-    needed.places = needed.places || needs.places;
-  };
-  const Needs needs = step.op->prune(step.needed);
-  if (node.input.from != nullptr) pass_up(node.input, needs);
-  if (node.other.from != nullptr) pass_up(node.other, step.op->second_input()->needs());
+  step.input.needs = step.op->prune(step.needed);
+  if (step.other.inlet) step.other.needs = step.op->second_input()->needs();
 }
 
 int64_t Plan::metered_nanoseconds() const {
@@ -111,6 +131,10 @@ void Plan::finish(const Node& node, Driver& driver) {
   const int64_t before = unclaimed();
   step.op->finish(driver);
   step.meter.nanoseconds += std::max<int64_t>(unclaimed() - before, 0);
+  end_output(node);
+}
+
+void Plan::end_output(const Node& node) {
   for (const Node* consumer : consumers(node)) {
     if (consumer->other.from == &node && (*this)[*consumer].op != nullptr)
       (*this)[*consumer].op->second_input()->end();

@@ -23,7 +23,7 @@ void Inlet::consume(const Batch& batch, Worker& worker) {
 }
 
 void Outlet::consume(const Batch& batch, Worker& worker) {
-  records_.fetch_add(batch.size, std::memory_order_relaxed);
+  records.fetch_add(batch.size, std::memory_order_relaxed);
   for (Inlet* inlet : inlets_) inlet->consume(inlet->wants_more() ? batch : emptied(batch), worker);
 }
 

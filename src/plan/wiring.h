@@ -36,11 +36,10 @@ class Outlet final : public Consumer {
   void add(Inlet& inlet) { inlets_.push_back(&inlet); }
   void consume(const Batch& batch, Worker& worker) override;
   bool wants_more() const override;
-  uint64_t records() const { return records_; }
+  std::atomic<uint64_t> records = 0;
 
  private:
   std::vector<Inlet*> inlets_;
-  std::atomic<uint64_t> records_ = 0;
   mutable std::atomic<bool> satisfied_ = false;
 };
 
