@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "data/date.h"
+#include "data/date_parse.h"
 #include "data/spelling.h"
 #include "expr/aggregates/factories.h"
 #include "expr/aggregates/typed_aggregate.h"
@@ -10,17 +10,6 @@
 
 namespace wring {
 namespace {
-
-bool is_date(const Field& field) {
-  if (field.size != kDateSize || field.data[4] != '-' || field.data[7] != '-') return false;
-  const auto part = [&](size_t at, size_t size) {
-    const DigitChunk chunk = read_digit_chunk(field.data + at, size, '.', false);
-    return (chunk.faults | chunk.marks) != 0 ? -1 : static_cast<int>(value_of_digits(chunk.digits));
-  };
-  const int month = part(5, 2);
-  const int day = part(8, 2);
-  return part(0, 4) >= 0 && month >= 1 && month <= 12 && day >= 1 && day <= days_in_month(part(0, 4), month);
-}
 
 // Bits, such that the kind of a column is the union of its values' kinds.
 enum KindBits : uint8_t { kEmpty = 0, kInteger = 1, kDecimal = 3, kDate = 4, kText = 7 };
@@ -33,7 +22,7 @@ struct Kinds {
     if (Spelling spelling; scan_number(field, mark, spelling)) {
       bits |= spelling.integer ? kInteger : kDecimal;
     } else {
-      bits |= is_date(field) ? kDate : kText;
+      bits |= is_iso_date(field.view()) ? kDate : kText;
     }
   }
   void save(Buffer& out) const { out.push_back(static_cast<char>(bits)); }
