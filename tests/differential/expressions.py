@@ -14,6 +14,7 @@ from values import COMPARISONS, OPERATORS, arithmetic, compare, is_number, numbe
 class Expr:
     text: str
     evaluate: Callable[[Row], str]
+    constant: bool = False
 
 
 def column(name: str) -> Expr:
@@ -21,7 +22,7 @@ def column(name: str) -> Expr:
 
 
 def literal(value: object) -> Expr:
-    return Expr(f'"{value}"' if isinstance(value, str) else str(value), lambda _: str(value))
+    return Expr(f'"{value}"' if isinstance(value, str) else str(value), lambda _: str(value), True)
 
 
 def combined(pattern: str, function: Callable[..., object], *arguments: Expr) -> Expr:
@@ -29,7 +30,8 @@ def combined(pattern: str, function: Callable[..., object], *arguments: Expr) ->
         result = function(*(argument.evaluate(row) for argument in arguments))
         return result if isinstance(result, str) else str(result).lower()
 
-    return Expr(pattern.format(*(argument.text for argument in arguments)), evaluate)
+    text = pattern.format(*(argument.text for argument in arguments))
+    return Expr(text, evaluate, all(argument.constant for argument in arguments))
 
 
 def absolute(field: str) -> str:

@@ -87,6 +87,7 @@ class Program:
         if not names:
             make = self.expressions()
             values = [make.field() if self.random.random() < 0.8 else make.number(1) for _ in range(3)]
+            values = [value for value in values if not value.constant] or [make.field()]
             keys = [(value, self.random.random() < 0.4) for value in values[:self.random.randint(1, 3)]]
         self.steps.append("sort " + ", ".join(key.text + " desc" * descending for key, descending in keys))
         for key, descending in reversed(keys):
