@@ -24,6 +24,7 @@ class MergeSource final : public Source {
   bool produce(Worker& worker, Consumer& /*out*/) override {
     std::unique_lock lock(lock_);
     if (ended_) return false;
+    ended_ = true;  // If a read fails, the merger is of no use to the other workers.
     const MergeRange range = merger_.claim(records_);
     const uint64_t sequence = worker.first_sequence + claimed_++;
     const bool final = ended_ = merger_.done();
