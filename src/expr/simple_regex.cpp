@@ -64,6 +64,16 @@ bool SimpleRegex::read_item(std::string_view& rest, std::string_view flags, Item
   return true;
 }
 
+void SimpleRegex::find_overlaps(Branch& branch) {
+  ByteClass followers = {};
+  for (auto item = branch.items.rbegin(); item != branch.items.rend(); ++item) {
+    for (size_t byte = 0; byte < followers.size(); ++byte) {
+      item->gives_back |= item->bytes[byte] && followers[byte];
+      followers[byte] = item->bytes[byte] || (item->least == 0 && followers[byte]);
+    }
+  }
+}
+
 std::optional<SimpleRegex> SimpleRegex::translate(std::string_view pattern) {
   if (!is_ascii(pattern)) return std::nullopt;
   const std::string_view flags = skip(pattern, "(?i)") ? "(?i)" : "";
@@ -88,6 +98,7 @@ std::optional<SimpleRegex> SimpleRegex::translate(std::string_view pattern) {
       }
     }
     if (!open.empty() || result.branches_.size() > kMaxItems) return std::nullopt;
+    find_overlaps(branch);
     const auto required = std::find_if(branch.items.begin(), branch.items.end(),
                                        [](const Item& item) { return item.least > 0; });
     result.may_be_empty_ |= required == branch.items.end();
@@ -97,7 +108,24 @@ std::optional<SimpleRegex> SimpleRegex::translate(std::string_view pattern) {
                      std::logical_or());
     }
   } while (skip(pattern, "|"));
+  if (result.branches_.size() == 1 && items > 1 && !result.anchored_) result.list_required();
   return result;
+}
+
+void SimpleRegex::list_required() {
+  const std::vector<Item>& items = branches_[0].items;
+  for (size_t i = 0; i < items.size(); ++i) {
+    if (items[i].least == 0) continue;
+    required_ |= uint64_t{1} << i;
+    for (size_t byte = 0; byte < items_of_.size(); ++byte)
+      items_of_[byte] |= static_cast<uint64_t>(items[i].bytes[byte]) << i;
+  }
+}
+
+bool SimpleRegex::lacks_required(std::string_view ascii) const {
+  uint64_t seen = 0;
+  for (const char byte : ascii) seen |= items_of_[static_cast<uint8_t>(byte)];
+  return seen != required_;
 }
 
 struct SimpleRegex::Attempt {
@@ -116,7 +144,7 @@ bool SimpleRegex::match(const Branch& branch, size_t index, size_t at, Attempt& 
     attempt.starts[index] = at;
     attempt.steps_left -= static_cast<int64_t>(count) + 1;
     if (count < item.least) return false;
-    for (; count > item.least; --count) {
+    for (; item.gives_back && count > item.least; --count) {
       if (match(branch, index + 1, at + count, attempt)) return true;
       if (attempt.steps_left < 0) return false;
     }
@@ -129,6 +157,7 @@ bool SimpleRegex::match(const Branch& branch, size_t index, size_t at, Attempt& 
 std::optional<bool> SimpleRegex::search(std::string_view ascii, size_t from,
                                         std::span<std::string_view> found) const {
   constexpr int64_t kStepsPerByte = 16;
+  if (from == 0 && required_ != 0 && lacks_required(ascii)) return false;
   Attempt attempt;  // match() sets the starts before they are read.
   attempt.text = ascii;
   attempt.steps_left = kStepsPerByte * static_cast<int64_t>(ascii.size() - from + 8);

@@ -28,6 +28,7 @@ class SimpleRegex {
     ByteClass bytes;
     size_t least = 1;
     size_t most = 1;
+    bool gives_back = false;  // What follows could use a byte that this took.
   };
   struct Group {
     size_t branch;
@@ -42,11 +43,17 @@ class SimpleRegex {
   struct Attempt;
 
   static bool read_item(std::string_view& rest, std::string_view flags, Item& item);
+  static void find_overlaps(Branch& branch);
+  void list_required();
+  bool lacks_required(std::string_view ascii) const;
   static bool match(const Branch& branch, size_t index, size_t at, Attempt& attempt);
 
   std::vector<Branch> branches_;
   std::vector<Group> groups_;
   ByteClass openers_ = {};  // What a match can start with.
+  // A bit for each item that must match a byte, and which of those each byte fits: a quick way to say no.
+  uint64_t required_ = 0;
+  std::array<uint64_t, 128> items_of_ = {};
   bool may_be_empty_ = false;
   bool anchored_ = true;
 };

@@ -18,13 +18,6 @@ struct High {
   HWY_INLINE auto operator()(Bytes bytes) const { return hn::TestBit(bytes, hn::Set(ByteTag(), 0x80)); }
 };
 
-struct Same {
-  char byte;
-  HWY_INLINE auto operator()(Bytes bytes) const {
-    return hn::Eq(bytes, hn::Set(ByteTag(), static_cast<uint8_t>(byte)));
-  }
-};
-
 size_t leading_ascii(const Field* fields, size_t count) {
   for (size_t i = 0; i < count; ++i) {
     size_t at = 0;
@@ -86,8 +79,8 @@ size_t find_text(std::string_view padded, std::string_view part) {
   const size_t starts = padded.size() - part.size() + 1;
   for (size_t at = 0; at < starts; at += 64) {
     const char* window = padded.data() + at;
-    uint64_t candidates = first_bits(starts - at) & bits_where(window, Same{part.front()}) &
-                          bits_where(window + part.size() - 1, Same{part.back()});
+    uint64_t candidates = first_bits(starts - at) & equal_mask(window, splat(part.front())) &
+                          equal_mask(window + part.size() - 1, splat(part.back()));
     for (; candidates != 0; candidates &= candidates - 1) {
       const size_t offset = std::countr_zero(candidates);
       if (part.size() <= 2 || std::memcmp(window + offset, part.data(), part.size()) == 0) return at + offset;
