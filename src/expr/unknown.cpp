@@ -117,8 +117,9 @@ void throw_unknown_function(const ast::Expr& call) {
                        name, instead);
   }
   if (find_function(name) != nullptr) {
-    throw ProgramError(call.span, "{}() works across records: it belongs in add or set, as in add x = {}",
-                       name, ast::describe(call));
+    throw ProgramError(call.span,
+                       "{}() works across records: it belongs in add, set or where, as in add x = {}", name,
+                       ast::describe(call));
   }
   const Span span{call.span.begin, call.span.begin + static_cast<uint32_t>(name.size())};
   for (const Translation& translation : kTranslations) {

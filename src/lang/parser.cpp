@@ -103,7 +103,7 @@ ast::Text Parser::text(std::string_view what) {
   if (at_text()) return text_of(tokens_[next_++], parameters_);
   const auto run = std::span(tokens_).subspan(next_, unspaced_end(tokens_, next_) - next_);
   if (run.empty()) fail(what);
-  throw ProgramError({run.front().span.begin, run.back().span.end}, "expected {}; put it in quotes: {}", what,
+  throw ProgramError({run.front().span.begin, run.back().span.end}, "expected {}; write {}", what,
                      show(joined(run)));
 }
 
