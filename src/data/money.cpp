@@ -25,7 +25,7 @@ struct Ornaments {
       if (code == '+' || code == '-' || code == kMinusSign) {
         ++signs;
         negative = code != '+';
-      } else if (code == (before_digits ? '(' : ')')) {
+      } else if (code == (before_digits ? U'(' : U')')) {
         ++(before_digits ? opened : closed);
       } else if (code == '$' || (code >= 0x80 && category_of(code) == UTF8PROC_CATEGORY_SC)) {
         ++currencies;
@@ -53,8 +53,8 @@ bool copy_whole_part(std::string_view& text, char decimal_mark, char*& out) {
   char32_t separator = 0;
   while (group > 0 && !text.empty()) {
     const auto [code, size] = first_rune(text);
-    const bool separates = code == (decimal_mark == '.' ? ',' : '.') || code == '\'' || code == kRightQuote ||
-                           (code >= ' ' && is_white_space(code));
+    const bool separates = code == (decimal_mark == '.' ? U',' : U'.') || code == '\'' ||
+                           code == kRightQuote || (code >= ' ' && is_white_space(code));
     if (!separates || size == text.size() || !is_digit(text[size])) break;
     if (leading_zero || group > 3 || (separator != 0 && (code != separator || group < 2))) return false;
     separator = code;

@@ -90,7 +90,7 @@ std::string column_hint(const std::string& name, const Schema& schema) {
                            column.name.starts_with(name) && !is_ascii_letter(column.name[name.size()]);
     if (cut_short) return fmt::format("; did you mean {}, with its backticks?", printable(spellings.back()));
   }
-  const std::string plain = suggest(name, schema.names());
+  std::string plain = suggest(name, schema.names());
   for (size_t i = 0; i < schema.size() && plain.ends_with('?'); ++i) {
     if (spellings[i] != schema[i].name && plain == "; did you mean " + printable(schema[i].name) + '?') {
       return "; did you mean " + printable(spellings[i]) + '?';
