@@ -1,5 +1,6 @@
 #include "expr/function.h"
 #include "expr/makers.h"
+#include "expr/scrub_fields.h"
 
 namespace wring {
 namespace {
@@ -85,6 +86,10 @@ constexpr FunctionInfo kFunctions[] = {
      "Pads on the right to width characters, with spaces by default; longer and missing values stay as they "
      "are.",
      2, 3, make_rpad},
+    {"hex", "Text", "hex(x)", "Gives any bytes as upper-case hex digits, two for each.", 1, 1, make_hex},
+    {"unhex", "Text", "unhex(x)", "Gives the bytes that pairs of hex digits stand for.", 1, 1, make_unhex},
+    {"scrub", "Text", "scrub(x, drop=\"CLASSES\" | keep=\"CLASSES\")",
+     "Removes or replaces characters by class, such as bad, digit or 0xC9.", 1, 1, make_scrub, scrub_options},
     {"hash", "Text", "hash(x)",
      "Gives the 128-bit XXH3 hash of any bytes as 32 hex digits; it is not cryptographic, and missing stays "
      "missing.",

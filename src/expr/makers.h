@@ -47,6 +47,11 @@ ExprPtr make_lpad(const Call& call);
 ExprPtr make_rpad(const Call& call);
 ExprPtr make_hash(const Call& call);
 
+// byte_functions.cpp
+ExprPtr make_hex(const Call& call);
+ExprPtr make_unhex(const Call& call);
+ExprPtr make_scrub(const Call& call);
+
 // search.cpp
 ExprPtr make_contains(const Call& call);
 ExprPtr make_starts_with(const Call& call);

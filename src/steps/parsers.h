@@ -7,7 +7,7 @@ namespace wring {
 
 using ParseStep = Step(Parser&, const Invocation&);
 
-ParseStep parse_where, parse_check, parse_keep, parse_drop, parse_rename, parse_add, parse_set;
+ParseStep parse_where, parse_check, parse_keep, parse_drop, parse_rename, parse_add, parse_set, parse_scrub;
 ParseStep parse_head, parse_skip, parse_tail, parse_sample, parse_first, parse_last, parse_sort;
 ParseStep parse_summarise, parse_freq, parse_describe, parse_pivot, parse_unpivot;
 ParseStep parse_join, parse_merge, parse_append;

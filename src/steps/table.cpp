@@ -1,3 +1,4 @@
+#include "expr/scrub_fields.h"
 #include "steps/parsers.h"
 #include "steps/read.h"
 #include "steps/write.h"
@@ -24,6 +25,9 @@ std::span<const StepInfo> step_table() {
        parse_add},
       {"set", "set COLUMN = EXPRESSION, ... [by KEYS]",
        "Changes existing columns, left to right; by works as in add.", parse_set},
+      {"scrub", "scrub [COLUMNS] OPTION=VALUE ...",
+       "Removes or replaces characters by class inside fields, so that separators are safe.", parse_scrub,
+       scrub_options},
       {"first", "first [N] by KEYS [else PATH]",
        "Keeps each key's first record, or first N, in input order; else writes the others to a file.",
        parse_first},
