@@ -29,11 +29,19 @@ class CharDecoder {
     return Rune{table_[static_cast<uint8_t>(bytes[0])], 1};
   }
 
+  // Whether every character is one byte.
+  bool is_code_page() const { return !table_.empty(); }
+  // In a code page; nothing if it leaves the byte undefined.
+  std::optional<char32_t> code_of(char byte) const {
+    const char32_t code = table_[static_cast<uint8_t>(byte)];
+    return code >= kStrayBase && code <= kStrayBase + 0xFF ? std::nullopt : std::optional(code);
+  }
+
  private:
   std::optional<Rune> convert(std::string_view bytes);
 
   iconv_t converter_;
-  std::vector<char32_t> table_;  // Only if every character is one byte.
+  std::vector<char32_t> table_;  // Only for a code page.
 };
 
 }  // namespace wring

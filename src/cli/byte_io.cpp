@@ -2,15 +2,20 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "base/error.h"
 #include "base/settings.h"
 #include "cli/resource_flags.h"
+#include "exec/pass.h"
+#include "exec/turnstile.h"
 #include "io/encoding.h"
 
 namespace wring {
 namespace {
+
+constexpr size_t kBlocksBeforeThreads = 8;
 
 bool terminal_shows_colour() {
   const char* refusal = std::getenv("NO_COLOR");
@@ -67,12 +72,12 @@ void for_each_stream(const ByteOptions& options,
   }
 }
 
-bool read_block(ByteSource& source, Buffer& block) {
+bool read_block(ByteSource& source, Buffer& block, size_t most) {
   // Small enough that the block and what is made of it stay in the processor's cache.
-  const size_t size = std::min(settings().block_size, 128 * kKiB);
-  block.reserve(size);
-  block.resize(source.read(block.data(), size));
-  return !block.empty();
+  const size_t size = std::min({settings().block_size, 128 * kKiB, most});
+  const size_t got = source.read(block.prepare(size), size);
+  block.commit(block.end() + got);
+  return got > 0;
 }
 
 ByteOutput::ByteOutput(const ByteOptions& options, bool compress_by_name)
@@ -98,6 +103,52 @@ void ByteOutput::compress_gathered() {
   compressor_->compress(gathered_.view(), compressed_);
   sink_->write(compressed_.view());
   gathered_.clear();
+}
+
+void ByteOutput::pump(const std::function<bool(Buffer&)>& produce) {
+  // A small input is not worth threads, nor a compressed block of its own.
+  bool has_more = true;
+  for (size_t blocks = 0; has_more && blocks < kBlocksBeforeThreads && !abandoned(); ++blocks) {
+    has_more = produce(filtered_);
+    write(filtered_.view());
+    filtered_.clear();
+  }
+  if (has_more) pump_in_parallel(produce);
+}
+
+void ByteOutput::pump_in_parallel(const std::function<bool(Buffer&)>& produce) {
+  const size_t least = compressor_ ? worthwhile_block_size(codec_) : 1;
+  ClaimLock lock;
+  Turnstile turnstile;
+  uint64_t claimed = 0;
+  bool has_more = true;
+  std::exception_ptr failure;  // Waits until all before it is written.
+  const auto claim = [&](Buffer& block) -> std::optional<uint64_t> {
+    const std::lock_guard guard(lock);
+    if (!has_more || abandoned()) return std::nullopt;
+    block.clear();
+    if (claimed == 0) block.swap(gathered_);
+    try {
+      while (has_more && block.size() < least) has_more = produce(block);
+    } catch (const Error&) {
+      failure = std::current_exception();
+      has_more = false;
+    }
+    return claimed++;
+  };
+  // Two keep the sink busy. Compression can use more, except xz, which is too hungry for memory.
+  const unsigned most = codec_ == Codec::xz ? 1 : compressor_ ? 4 : 2;
+  in_parallel(std::min(worker_count(), most), [&](size_t /*index*/) {
+    const std::unique_ptr<Compressor> compressor = make_compressor({codec_, {}});
+    Buffer block;
+    for (Buffer packed; const std::optional<uint64_t> sequence = claim(block); packed.clear()) {
+      if (compressor && !block.empty()) compressor->compress(block.view(), packed);
+      turnstile.enter(*sequence);
+      if (!block.empty()) sink_->write(compressor ? packed.view() : block.view());
+      turnstile.leave(*sequence);
+    }
+  });
+  if (failure) std::rethrow_exception(failure);
 }
 
 void ByteOutput::feed(BlockFilter& filter, std::string_view padded) {

@@ -25,8 +25,8 @@ struct ByteOptions {
 void for_each_stream(const ByteOptions& options,
                      const std::function<bool(Stream& stream, const std::string& file)>& visit);
 
-// Replaces the contents of `block`. False at the end.
-bool read_block(ByteSource& source, Buffer& block);
+// Appends a block of input. False at the end.
+bool read_block(ByteSource& source, Buffer& block, size_t most = SIZE_MAX);
 
 // Standard output, or a file that appears on commit() and is compressed as its name says.
 class ByteOutput {
@@ -34,6 +34,9 @@ class ByteOutput {
   explicit ByteOutput(const ByteOptions& options, bool compress_by_name = true);
 
   void write(std::string_view bytes);
+  // Calls `produce`, which appends to its buffer, until it returns false. One call runs at a time, while
+  // other threads compress and write what earlier calls gave.
+  void pump(const std::function<bool(Buffer&)>& produce);
   void feed(BlockFilter& filter, std::string_view padded);
   void finish(BlockFilter& filter);
   void commit();
@@ -43,6 +46,7 @@ class ByteOutput {
   bool shows_colour() const { return shows_colour_; }
 
  private:
+  void pump_in_parallel(const std::function<bool(Buffer&)>& produce);
   void drain(BlockFilter& filter);
   void compress_gathered();
 

@@ -34,9 +34,8 @@ int run_cat(std::span<const std::string> arguments) {
   if (options.list) {
     list_all_members(options, output);
   } else {
-    Buffer block;
     for_each_stream(options, [&](Stream& stream, const std::string& /*file*/) {
-      while (!output.abandoned() && read_block(*stream.bytes, block)) output.write(block.view());
+      output.pump([&](Buffer& out) { return read_block(*stream.bytes, out); });
       return !output.abandoned();
     });
   }

@@ -121,7 +121,7 @@ class Seeker {
           "-s reaches at most {} back from the end of a pipe or compressed file; count from the start",
           format_size(kLongestPipedTail));
     }
-    while (wants_more() && read_block(source, block_)) {
+    for (block_.clear(); wants_more() && read_block(source, block_); block_.clear()) {
       if (options_.seeks_from_end) {
         keep_tail();
       } else {
@@ -183,7 +183,7 @@ class Seeker {
 
 void reverse_dump(const HexOptions& options, Stream& stream, ByteOutput& output) {
   HexReverse filter(options, printable(stream.name));
-  for (Buffer block; !output.abandoned() && read_block(*stream.bytes, block);)
+  for (Buffer block; !output.abandoned() && read_block(*stream.bytes, block); block.clear())
     output.feed(filter, block.view());
   if (!output.abandoned()) output.finish(filter);
 }

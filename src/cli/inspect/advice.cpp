@@ -65,13 +65,15 @@ class Advisor {
               ? "Packed or binary fields do not survive conversion: read those with copybook= or fixed=.\n"
               : "";
     }
-    if (converts()) remarks_ += "Convert the bytes beyond ASCII: scrubbing them would lose letters.\n";
+    if (converts() || converts_strays())
+      remarks_ += "Convert it: dropping the invalid bytes would lose letters.\n";
     const std::string fix = command();
     return fix.empty() ? remarks_ : remarks_ + "To fix it:\n  " + fix + "\n";
   }
 
  private:
   bool converts() const { return found_.verdict.cure == Cure::convert; }
+  bool converts_strays() const { return found_.verdict.cure == Cure::convert_strays; }
   bool has(Kind kind) const { return tally_[kind] > 0; }
   bool will_become(uint8_t stray) const {
     return found_.verdict.encoding == "windows-1252" && tally_.strays[stray - 0x80] > 0;
@@ -124,7 +126,7 @@ class Advisor {
   }
 
   void plan_characters() {
-    if (has(Kind::invalid) && !converts()) dropped_.emplace_back("invalid");
+    if (has(Kind::invalid) && found_.verdict.cure == Cure::scrub) dropped_.emplace_back("invalid");
     if (has(Kind::cntrl)) dropped_.emplace_back("cntrl");
     if (has(Kind::invisible) || will_become(0xAD)) dropped_.emplace_back("invisible");
     spaces_nbsp_ = has(Kind::nbsp) || will_become(0xA0);
@@ -193,8 +195,9 @@ class Advisor {
 
   std::string command() const {
     Words stages;
-    if (!dropped_.empty() || has_repairs()) {
+    if (!dropped_.empty() || has_repairs() || converts_strays()) {
       stages.push_back(joined({"wring scrub", has_repairs() ? "--repair" : "",
+                               converts_strays() ? "--strays " + found_.verdict.encoding : "",
                                dropped_.empty() ? "" : "--drop " + joined(dropped_, ",")},
                               " "));
     }

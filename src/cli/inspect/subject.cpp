@@ -151,10 +151,13 @@ void Subject::open_table(const FormatOptions& options) {
   Lookahead head = preview_of(*text_);
   Table found = {.layout = detect_csv(head, name, options.csv), .header = {}, .scanner = {}};
   if (found.layout.names.empty() || found.layout.bytes >= kLongestHead) return;
-  for (std::string& column : found.layout.names) std::erase(column, kNulStandIn);
+
   Lookahead again = preview_of(*text_);
   found.scanner = open_csv({again, name, options});
   find_header(found);
+  if (found.header.find('\0') != std::string::npos) {
+    for (std::string& column : found.layout.names) std::ranges::replace(column, kNulStandIn, '\0');
+  }
   table = std::move(found);
 }
 

@@ -1,5 +1,7 @@
 #include "cli/inspect/verdict.h"
 
+#include <numeric>
+
 #include "base/error.h"
 #include "base/message.h"
 #include "filters/char_decoder.h"
@@ -9,12 +11,6 @@ namespace {
 
 using Cure = Verdict::Cure;
 
-Rune decode_byte(CharDecoder& decoder, char byte) {
-  return decoder.next({&byte, 1}).value_or(Rune{kStrayBase, 1});
-}
-
-bool is_undefined(Rune rune) { return rune.code >= kStrayBase && rune.code <= kStrayBase + 0xFF; }
-
 // How many of the strays are accented letters or usual signs in a code page; nothing if one is undefined
 // there.
 std::optional<uint64_t> fit_of(const std::string& encoding, const Tally& tally) {
@@ -23,9 +19,9 @@ std::optional<uint64_t> fit_of(const std::string& encoding, const Tally& tally) 
   uint64_t fit = 0;
   for (size_t i = 0; i < tally.strays.size(); ++i) {
     if (tally.strays[i] == 0) continue;
-    const Rune rune = decode_byte(decoder, static_cast<char>(0x80 + i));
-    if (is_undefined(rune)) return std::nullopt;
-    if ((rune.code >= 0xC0 && rune.code <= 0xFF) || kUsualSigns.find(rune.code) != std::u32string_view::npos)
+    const std::optional<char32_t> code = decoder.code_of(static_cast<char>(0x80 + i));
+    if (!code) return std::nullopt;
+    if ((*code >= 0xC0 && *code <= 0xFF) || kUsualSigns.find(*code) != std::u32string_view::npos)
       fit += tally.strays[i];
   }
   return fit;
@@ -34,6 +30,17 @@ std::optional<uint64_t> fit_of(const std::string& encoding, const Tally& tally) 
 // Western accents stand alone among ASCII letters; other scripts fill whole words.
 bool has_runs(const Tally& tally) {
   return tally[Kind::invalid] >= 8 && tally.strays_in_runs * 100 > tally[Kind::invalid] * 55;
+}
+
+// Beside valid UTF-8, only small accented letters and typographic quotes and dashes make a case for a code
+// page.
+bool mixes_in_windows_1252(const Tally& tally) {
+  const auto between = [&](size_t first, size_t last) {
+    return std::accumulate(tally.strays.begin() + first - 0x80, tally.strays.begin() + last - 0x7F,
+                           uint64_t{0});
+  };
+  return (between(0x91, 0x97) + between(0xE0, 0xFC)) * 2 > tally[Kind::invalid] && !has_runs(tally) &&
+         fit_of("windows-1252", tally);
 }
 
 Verdict judge_code_page(const Tally& tally) {
@@ -74,25 +81,29 @@ Verdict judge_encoding(const Subject& subject, const Tally& tally) {
   }
   const char* mark = subject.has_byte_order_mark ? " with a byte-order mark" : "";
   const uint64_t strays = tally[Kind::invalid];
-  if (!subject.has_byte_order_mark && !subject.encoding) {
-    if (strays == 0 && tally.multibyte == 0) return {"ASCII"};
-    // Text in a code page forms valid UTF-8 now and then by chance, and more often if its bytes come in runs.
-    const uint64_t chance = has_runs(tally) ? strays : strays / 50;
-    if (tally.multibyte <= chance) return judge_code_page(tally);
+  const bool may_be_other = !subject.has_byte_order_mark && !subject.encoding;
+  if (may_be_other && strays == 0 && tally.multibyte == 0) return {"ASCII"};
+  // Bytes that come in runs often form valid UTF-8 by chance.
+  if (may_be_other && tally.multibyte <= (has_runs(tally) ? strays : 0)) return judge_code_page(tally);
+  const std::string valid =
+      fmt::format("{}{}: {} beyond ASCII", printable(subject.encoding.value_or("UTF-8")), mark,
+                  plural(tally.multibyte, "character"));
+  if (mixes_in_windows_1252(tally)) {
+    return {fmt::format("{}, and {} probably in Windows-1252", valid, plural(strays, "byte")),
+            Cure::convert_strays, "windows-1252"};
   }
-  return {fmt::format("{}{}: {} beyond ASCII{}", printable(subject.encoding.value_or("UTF-8")), mark,
-                      plural(tally.multibyte, "character"),
-                      strays > 0 ? ", and " + plural(strays, "stray byte") : "")};
+  return {strays > 0 ? fmt::format("{}, and {}", valid, plural(strays, "stray byte")) : valid};
 }
 
 std::string describe_stray(char byte) {
   std::string text;
-  for (const char* encoding : {"Windows-1252", "CP437", "CP850", "Macintosh"}) {
-    CharDecoder decoder(encoding);
-    const Rune rune = decode_byte(decoder, byte);
-    if (!is_undefined(rune))
-      text += fmt::format("{}{} in {}", text.empty() ? "" : ", ", printable(encode_character(rune.code)),
-                          encoding);
+  std::optional<char32_t> last;
+  for (const char* encoding : {"Windows-1252", "CP437", "CP850"}) {
+    const std::optional<char32_t> code = CharDecoder(encoding).code_of(byte);
+    if (!code) continue;
+    text += code == last ? " and " : (text.empty() ? "" : ", ") + printable(encode_character(*code)) + " in ";
+    text += encoding;
+    last = code;
   }
   return text;
 }
