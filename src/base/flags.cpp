@@ -61,7 +61,7 @@ std::string describe_flags(const std::vector<Flag>& flags) {
     const std::string form =
         fmt::format("{}--{} {}", flag.letter != 0 ? fmt::format("-{}, ", flag.letter) : "", flag.name,
                     flag.value != nullptr ? flag.value : "");
-    text += fmt::format("  {:<24}{}\n", form, flag.help);
+    text += fmt::format("  {:<22}  {}\n", form, flag.help);
   }
   return text;
 }
