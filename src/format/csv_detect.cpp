@@ -176,7 +176,7 @@ class Detector {
     if (first->bare) first = sample_.next_filled(*first).value_or(*first);
     if (layout_.dialect.spaces == Spaces::none && first->spacing != Spaces::none) {
       const std::optional<CsvRow> second = sample_.next_filled(*first);
-      if (!second || second->spacing != Spaces::none) {
+      if (!second || !second->lacks_a_space) {
         layout_.dialect.spaces = std::max(first->spacing, second.value_or(*first).spacing);
       }
     }

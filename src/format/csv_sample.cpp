@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/message.h"
+#include "data/character.h"
 #include "data/spelling.h"
 
 namespace wring {
@@ -11,8 +12,6 @@ namespace {
 
 using Kind = CsvRecord::Kind;
 using Spaces = CsvDialect::Spaces;
-
-bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
 
 void describe_cells(std::span<const Field> cells, CsvRow& row) {
   for (const Field& cell : cells) {
@@ -29,7 +28,7 @@ void describe_cells(std::span<const Field> cells, CsvRow& row) {
 // `text` is padded.
 void describe_separators(std::string_view text, std::optional<char> quote, CsvRow& row) {
   bool quoted = false;
-  bool spaced = true;
+
   size_t most_spaces = 0;
   for (size_t i = 0; i < text.size(); ++i) {
     if (quote == text[i] &&
@@ -41,13 +40,14 @@ void describe_separators(std::string_view text, std::optional<char> quote, CsvRo
     if (text[i] == ',' && next != ' ' && !(i > 0 && is_digit(text[i - 1]) && is_digit(next))) {
       row.commas_are_text = false;
     }
-    if (text[i] != row.delimiter || next == row.delimiter) continue;
+    if (text[i] != row.delimiter || next == row.delimiter || quote == next) continue;
     const size_t spaces = std::min(text.find_first_not_of(' ', i + 1), text.size()) - i - 1;
-    spaced = spaced && spaces > 0;
+    row.lacks_a_space = row.lacks_a_space || spaces == 0;
     most_spaces = std::max(most_spaces, spaces);
   }
   row.has_space = text.find_first_of(" :") != std::string_view::npos;
-  if (spaced && most_spaces > 0) row.spacing = most_spaces == 1 ? Spaces::one_after : Spaces::all_after;
+  if (!row.lacks_a_space && most_spaces > 0)
+    row.spacing = most_spaces == 1 ? Spaces::one_after : Spaces::all_after;
 }
 
 }  // namespace

@@ -24,7 +24,8 @@ struct CsvRow {
   bool shows_comma = false;  // As the decimal mark.
   bool shows_point = false;
   bool commas_are_text = true;  // Each stands between digits or before a space.
-  // How many spaces follow every separator.
+  bool lacks_a_space = false;   // After a separator that an unquoted cell follows.
+  // How many spaces follow every such separator.
   CsvDialect::Spaces spacing = CsvDialect::Spaces::none;
 
   bool splits() const { return width > 1 && !broken; }

@@ -11,31 +11,12 @@
 #include "format/line_ends.h"
 #include "format/mainframe_numbers.h"
 #include "format/record_framing.h"
+#include "format/trim_fields.h"
 
 namespace wring {
 namespace {
 
 using Type = FixedField::Type;
-
-// Of spaces and NULs. A word at a time, since padding is often longer than the value.
-std::string_view trimmed(std::string_view padded) {
-  constexpr uint64_t kNotFiller = every_byte(static_cast<uint8_t>(~' '));
-  const char* begin = padded.begin();
-  const char* end = padded.end();
-  for (; begin < end; begin += 8) {
-    if (const uint64_t word = load<uint64_t>(begin) & kNotFiller; word != 0) {
-      begin += std::countr_zero(word) / 8;
-      break;
-    }
-  }
-  if (begin >= end) return padded.substr(0, 0);
-  for (; end - begin > 8; end -= 8) {
-    if (const uint64_t word = load<uint64_t>(end - 8) & kNotFiller; word != 0)
-      return {begin, end - std::countl_zero(word) / 8};
-  }
-  return {begin,
-          begin + 8 - std::countl_zero(low_bytes(load<uint64_t>(begin) & kNotFiller, end - begin)) / 8};
-}
 
 // Takes up to `count` characters off `text`, and returns how many there were.
 size_t pass_characters(std::string_view& text, size_t count) {
@@ -79,13 +60,13 @@ class FixedGrid final : public Grid {
   void fields(size_t column, Rows rows, Field* out, Arena& arena) const override {
     const FixedField& field = layout_.fields[column];
     if (decoder_.kind() == FieldDecoder::Kind::utf8) {
-      for (size_t i = 0; i < rows.count; ++i) out[i] = Field(trimmed(cut(rows[i], field).bytes));
-      return;
+      for (size_t i = 0; i < rows.count; ++i) out[i] = Field(cut(rows[i], field).bytes);
+    } else {
+      for (size_t i = 0; i < rows.count; ++i) {
+        out[i] = Field(decoder_.decode(cut(rows[i], field).bytes, arena).value_or(Field().view()));
+      }
     }
-    for (size_t i = 0; i < rows.count; ++i) {
-      const std::optional<std::string_view> text = decoder_.decode(cut(rows[i], field).bytes, arena);
-      out[i] = text ? Field(trimmed(*text)) : Field();
-    }
+    trim_fields(out, rows.count);
   }
 
  private:
@@ -146,7 +127,7 @@ class FixedScanner final : public Scanner {
     ScanBuilder builder(block, arena);
     for (size_t row = 0; row < frames.size() && !builder.stopped(); ++row) {
       const Frame frame = frames[row];
-      const bool is_record = !set_aside(frame, builder);
+      const bool is_record = is_plainly_record(frame) || !set_aside(frame, builder);
       if (is_record && flaws[row].kind != Flaw::Kind::none) {
         reject(*grid, row, frame.text, flaws[row], builder);
       } else if (is_record) {
@@ -240,8 +221,16 @@ class FixedScanner final : public Scanner {
       return std::ranges::find(options_.missing, text) != options_.missing.end();
     };
     const bool is_spelled = field.type == Type::number || field.type == Type::zoned;
-    return (is_spelled && is_listed(trimmed(decoder_.decode(bytes, arena).value_or(bytes)))) ||
+    Field text(decoder_.decode(bytes, arena).value_or(bytes));
+    trim_fields(&text, 1);
+    return (is_spelled && is_listed(text.view())) ||
            (value.is_number() && is_listed(format_number(value, arena).view()));
+  }
+
+  bool is_plainly_record(const Frame& frame) const {
+    return frame.fault == nullptr && frame.text.size() >= layout_.record_size &&
+           options_.csv.dialect.comment.empty() &&
+           (frame.text.front() != decoder_.space() || frame.text.back() != decoder_.space());
   }
 
   // True if the frame is no record, whatever its fields hold.
@@ -335,8 +324,11 @@ void pass_records(const Opening& opening, Heading& heading) {
 
 std::unique_ptr<Scanner> open_fixed(const Opening& opening) {
   Heading heading;
-  if (opening.options.layout->framing == RecordLayout::Framing::lines &&
-      !opening.options.decoder->is_ebcdic()) {
+  const RecordLayout::Framing framing = opening.options.layout->framing;
+  const bool is_text =
+      framing == RecordLayout::Framing::lines || framing == RecordLayout::Framing::lines_or_fixed;
+  if (is_text && !opening.options.decoder->is_ebcdic() &&
+      Framer(*opening.options.layout, false, opening).has_lines()) {
     heading = pass_preamble(opening);
   } else {
     pass_records(opening, heading);

@@ -33,12 +33,33 @@ class JsonGrid final : public Grid {
   size_t stride_;
 };
 
+// Compares a short key as one word.
+class KeyName {
+ public:
+  explicit KeyName(std::string_view name) : name_(name) {
+    name.copy(reinterpret_cast<char*>(&start_), sizeof start_);
+  }
+
+  bool matches(std::string_view padded) const {
+    if (padded.size() != name_.size()) return false;
+    return padded.size() <= sizeof start_ ? low_bytes(load<uint64_t>(padded.data()), padded.size()) == start_
+                                          : padded == name_;
+  }
+
+ private:
+  std::string_view name_;
+  uint64_t start_ = 0;
+};
+
 class JsonScanner final : public Scanner {
  public:
   JsonScanner(JsonFraming framing, Heading given, const CsvOptions& options)
       : framing_(framing), ignores_other_keys_(!options.names.empty()), comment_(options.dialect.comment) {
     heading = std::move(given);
-    for (size_t i = 0; i < heading.columns.size(); ++i) index_of_.emplace(heading.columns[i].name, i);
+    for (const ColumnInfo& column : heading.columns) {
+      index_of_.emplace(column.name, names_.size());
+      names_.emplace_back(column.name);
+    }
   }
 
   size_t guess_cut(std::string_view window, uint64_t /*offset*/) const override {
@@ -90,7 +111,7 @@ class JsonScanner final : public Scanner {
              ScanBuilder& builder) const {
     size_t column = 0;  // Keys mostly come in the same order.
     for (const JsonMember& member : members) {
-      if (column >= heading.columns.size() || heading.columns[column].name != member.key) {
+      if (column >= names_.size() || !names_[column].matches(member.key)) {
         const auto found = index_of_.find(member.key);
         if (found == index_of_.end()) {
           if (ignores_other_keys_) continue;
@@ -117,6 +138,7 @@ class JsonScanner final : public Scanner {
   JsonFraming framing_;
   bool ignores_other_keys_;
   std::string comment_;
+  std::vector<KeyName> names_;
   std::unordered_map<std::string_view, size_t> index_of_;
 };
 

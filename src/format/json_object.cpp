@@ -3,6 +3,7 @@
 #include <simdjson.h>
 
 #include "base/settings.h"
+#include "filters/utf8.h"
 #include "format/find_byte.h"
 
 namespace wring {
@@ -18,28 +19,90 @@ std::string_view without_trailing_space(std::string_view text) {
   return text;
 }
 
-// simdjson checks a number only by converting it, which refuses long ones. `text` is padded.
-bool is_json_number(std::string_view text) {
-  const char* at = text.begin();
+// The end of the JSON number at `at`, or null. simdjson checks a number only by converting it, which refuses
+// long ones. Something other than a digit must follow it.
+[[gnu::always_inline]] inline const char* after_number(const char* at) {
   const auto digits = [&] {
     const char* const start = at;
-    while (at < text.end() && *at >= '0' && *at <= '9') ++at;
+    for (size_t count = 8; count == 8; at += count)
+      count = std::countr_zero(non_digits(load<uint64_t>(at) ^ every_byte('0'))) / 8;
     return at > start;
   };
-  const auto accept = [&](char one, char other) {
-    const bool found = at < text.end() && (*at == one || *at == other);
-    at += found ? 1 : 0;
-    return found;
-  };
-  accept('-', '-');
-  if (!accept('0', '0') && !digits()) return false;
-  if (accept('.', '.') && !digits()) return false;
-  if (accept('e', 'E')) {
-    accept('+', '-');
-    if (!digits()) return false;
+  if (*at == '-') ++at;
+  if (*at == '0') {
+    ++at;
+  } else if (!digits()) {
+    return nullptr;
   }
-  return at == text.end();
+  if (*at == '.' && (++at, !digits())) return nullptr;
+  if ((*at | ' ') != 'e') return at;
+  at += at[1] == '+' || at[1] == '-' ? 2 : 1;
+  return digits() ? at : nullptr;
 }
+
+// Most records are flat and have no escapes, and reading those in one sweep is much faster than indexing
+// them first. It declines all else, and whatever is wrong, for simdjson to decide.
+class FlatParser {
+ public:
+  // `padded` ends in a brace, which stops every sweep but a string's.
+  explicit FlatParser(std::string_view padded) : at_(padded.begin()), end_(padded.end()) {}
+
+  bool parse(ArenaList<JsonMember>& members) {
+    const std::string_view text(at_, end_);
+    if (!take('{')) return false;
+    do {
+      JsonMember member;
+      if (!take('"') || !read_string(member.key) || !take(':') || !read_value(member.value)) return false;
+      members.push_back(member);
+    } while (take(','));
+    return take('}') && at_ == end_ && ((seen_ & every_byte(0x80)) == 0 || is_utf8(text));
+  }
+
+ private:
+  bool take(char wanted) {
+    while (*at_ == ' ') ++at_;
+    if (*at_ != wanted) return false;
+    ++at_;
+    return true;
+  }
+
+  bool read_string(std::string_view& out) {
+    for (const char* const begin = at_; at_ < end_; at_ += 8) {
+      const auto word = load<uint64_t>(at_);
+      seen_ |= word;
+      const uint64_t stops = bytes_below(word ^ every_byte('"'), 1) |
+                             bytes_below(word ^ every_byte('\\'), 1) | bytes_below(word, ' ');
+      if (stops == 0) continue;
+      at_ += std::countr_zero(stops) / 8;
+      out = {begin, at_};
+      return at_ < end_ && *at_++ == '"';
+    }
+    return false;
+  }
+
+  bool read_value(Field& out) {
+    std::string_view text;
+    if (take('"')) {
+      const bool is_plain = read_string(text);
+      out = Field(text);
+      return is_plain;
+    }
+    const char* const begin = at_;
+    text = {begin, end_};
+    if (*begin <= '9') {
+      at_ = after_number(begin);
+      if (at_ != nullptr) out = Field(begin, at_ - begin, Tag::exact);
+      return at_ != nullptr;
+    }
+    at_ += text.starts_with("null") || text.starts_with("true") ? 4 : text.starts_with("false") ? 5 : 0;
+    if (*begin != 'n') out = Field(begin, at_ - begin, Tag::literal);
+    return at_ > begin;
+  }
+
+  const char* at_;
+  const char* end_;
+  uint64_t seen_ = 0;
+};
 
 class ObjectParser {
  public:
@@ -81,7 +144,7 @@ class ObjectParser {
         SIMDJSON_TRY(value.get_raw_json_string().error());
       }
       out = Field(text);
-    } else if (is_json_number(token)) {
+    } else if (after_number(token.begin()) == token.end()) {
       out = Field(token, Tag::exact);
     } else if (token == "true" || token == "false") {
       out = Field(token, Tag::literal);
@@ -146,6 +209,9 @@ error_code parse(ondemand::parser& parser, std::string_view text, ArenaList<Json
 }  // namespace
 
 const char* parse_json_object(std::string_view padded, ArenaList<JsonMember>& members, Arena& arena) {
+  const size_t before = members.size();
+  if (settings().simd && padded.ends_with('}') && FlatParser(padded).parse(members)) return nullptr;
+  members.truncate(before);
   thread_local ondemand::parser parser;
   const error_code error = parse(parser, padded, members, arena);
   if (parser.capacity() > kMiB) parser = ondemand::parser();

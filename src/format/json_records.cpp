@@ -14,6 +14,17 @@ size_t after_space(std::string_view text, size_t at) {
 
 // The size of the object that `padded` starts with, or 0 if it does not end there.
 size_t object_size(std::string_view padded) {
+  // With nothing nested or escaped, and its quotes in pairs, the first closing brace is the one.
+  const std::string_view flat = padded.substr(1, padded.find('}'));
+  if (flat.ends_with('}')) {
+    uint8_t quotes = 0;
+    uint8_t others = 0;
+    for (const char byte : flat) {
+      quotes += static_cast<uint8_t>(byte == '"');
+      others |= static_cast<uint8_t>(byte == '{') | static_cast<uint8_t>(byte == '\\');
+    }
+    if (quotes % 2 == 0 && others == 0) return flat.size() + 1;
+  }
   const char* const end = padded.end();
   size_t depth = 0;
   for (const char* at = padded.begin(); (at = find_byte(at, end, '{', '}', '"')) < end; ++at) {

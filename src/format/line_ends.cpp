@@ -13,8 +13,8 @@ const char* find_line_end(const char* at, const char* end) { return find_byte(at
 
 size_t count_line_ends(std::string_view text) {
   size_t count = 0;
-  for (size_t i = 0; i < text.size(); ++i) {
-    if (text[i] == '\r' || (text[i] == '\n' && (i == 0 || text[i - 1] != '\r'))) ++count;
+  for (const char* at = text.begin(); (at = find_line_end(at, text.end())) < text.end(); ++at) {
+    if (*at == '\r' || at == text.begin() || at[-1] != '\r') ++count;
   }
   return count;
 }

@@ -33,7 +33,7 @@ inline size_t after_last_line_end(std::string_view text) {
 // The first CR or LF, or `end`. Reads up to 8 bytes past `end`.
 const char* find_line_end(const char* at, const char* end);
 
-// Counts the line ends inside a quoted field, where CR CR LF is two.
+// As they count inside a record, where CR CR LF is two. `text` is padded.
 size_t count_line_ends(std::string_view text);
 
 // The start of a stream, as format detection sees it: no more is waited for than a question needs, and

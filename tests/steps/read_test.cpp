@@ -147,6 +147,25 @@ TEST_F(Reading, JsonArraysReadTheSameAtAnyBlockSize) {
   }));
 }
 
+TEST_F(Reading, FlatJsonAgreesWithSimdjson) {
+  const std::vector<std::string> values = {
+      "0",    "-1.50", "1e5",  "123456789012345678",      "null",
+      "true", "false", "\"\"", "\"a long text, with }\"", "\"\xC3\xA9\""};
+  const std::vector<std::string> oddities = {" ", "\t", "\"", "\\", ",", ":",    "}",
+                                             "{", "-",  ".",  "e",  "0", "\xC3", "\x01"};
+  EXPECT_TRUE(rc::check([&] {
+    std::string text = "{\"a\":1,\"longer name\":2}\n";
+    for (int row = 0; row < 4; ++row) {
+      std::string line =
+          "{\"a\":" + pick(values) + pick({",", ", "}) + "\"longer name\":" + pick(values) + "}";
+      if (row == 3)
+        line.insert(*rc::gen::resize(100, rc::gen::inRange<size_t>(0, line.size())), pick(oddities));
+      text += line + "\n";
+    }
+    expect_same_by_any_path(text, "");
+  }));
+}
+
 TEST_F(Reading, PartsAddUpToTheWhole) {
   std::string text = "a,b\r\n";
   for (int i = 0; i < 500; ++i) text += std::to_string(i) + (i % 3 == 0 ? ",\"x\r\n1,y\"\r\n" : ",z\r\n");

@@ -6,12 +6,11 @@
 #include <algorithm>
 
 #include "base/message.h"
+#include "data/character.h"
 #include "io/url.h"
 
 namespace wring {
 namespace {
-
-bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
 
 // Takes the digits at the start of `text`, and returns them without leading zeros.
 std::string_view take_number(std::string_view& text) {

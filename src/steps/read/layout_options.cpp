@@ -58,6 +58,8 @@ void apply_framing(const Options& given, bool is_ebcdic, RecordLayout& layout) {
 }  // namespace
 
 void apply_layout_options(const Options& given, ReadRequest& request) {
+  auto decoder = std::make_shared<const FieldDecoder>(request.options.encoding);
+  request.is_ebcdic = decoder->is_ebcdic();
   std::optional<RecordLayout> layout;
   check_option(given, "fixed", [&](const std::string& text) { layout = parse_fixed_layout(text); });
   check_option(given, "copybook", [&](const std::string& path) {
@@ -73,7 +75,6 @@ void apply_layout_options(const Options& given, ReadRequest& request) {
   if (given.flag("header") == true)
     refuse({"header"}, "has no meaning for fixed columns; skip=1 passes over a line");
 
-  auto decoder = std::make_shared<const FieldDecoder>(request.options.encoding);
   layout->counts_chars = given.choice("unit", {"bytes", "chars"}) == 1U;
   apply_framing(given, decoder->is_ebcdic(), *layout);
   if (layout->framing == Framing::blocked)

@@ -15,6 +15,7 @@ struct ReadRequest {
   FormatOptions options;
   bool transcodes = true;  // False if the format is to see the bytes as they are.
 
+  bool is_ebcdic = false;
   std::optional<std::string> scrub;
   std::optional<std::string> member;
   std::optional<ast::Text> source_column;

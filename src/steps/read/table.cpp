@@ -1,5 +1,7 @@
 #include "steps/read/table.h"
 
+#include <algorithm>
+
 #include "filters/scrub.h"
 #include "io/encoding.h"
 
@@ -38,6 +40,23 @@ class ScrubbedSource final : public ByteSource {
   bool ended_ = false;
 };
 
+// EBCDIC's own line end decodes to U+0085, which nothing else takes for one.
+class EbcdicLines final : public ByteSource {
+ public:
+  explicit EbcdicLines(std::unique_ptr<ByteSource> source) : source_(std::move(source)) {}
+
+  size_t read(char* out, size_t capacity) override {
+    const size_t size = source_->read(out, capacity);
+    std::replace(out, out + size, '\x15', '\x25');
+    return size;
+  }
+  bool ready() override { return source_->ready(); }
+  bool never_waits() const override { return source_->never_waits(); }
+
+ private:
+  std::unique_ptr<ByteSource> source_;
+};
+
 }  // namespace
 
 Table::Table(std::shared_ptr<Input> owner, Stream stream, const ReadRequest& request, const Schema* settled,
@@ -48,7 +67,9 @@ Table::Table(std::shared_ptr<Input> owner, Stream stream, const ReadRequest& req
       bytes(std::make_unique<Lookahead>(std::move(stream.bytes))) {
   const bool is_binary = (format != nullptr ? *format : format_of_content(*bytes)).is_binary;
   if (!is_binary && request.transcodes && request.options.encoding) {
-    bytes = std::make_unique<Lookahead>(decode_text(std::move(bytes), *request.options.encoding, name));
+    std::unique_ptr<ByteSource> encoded = std::move(bytes);
+    if (request.is_ebcdic) encoded = std::make_unique<EbcdicLines>(std::move(encoded));
+    bytes = std::make_unique<Lookahead>(decode_text(std::move(encoded), *request.options.encoding, name));
   }
   if (!is_binary && request.scrub) {
     bytes = std::make_unique<Lookahead>(

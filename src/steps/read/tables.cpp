@@ -201,7 +201,9 @@ void Tables::inflate_ahead() {
       std::optional<Stream> stream = next_stream(cursor);
       if (!stream) continue;
       if (!stream->containers.empty()) {
-        const size_t room = std::min<size_t>(32 * kMiB, Reservation::limit() / 4) / (files + 1);
+        // Fresh pages for a long lead cost more than they gain, unless there are cores to spare.
+        const size_t lead = std::min<size_t>(files > 1 ? 32 * kMiB : 2 * kMiB, Reservation::limit() / 4);
+        const size_t room = lead / (files + 1);
         stream->bytes = read_ahead(std::move(stream->bytes), std::min(room, input.stored_size() * 8));
       }
       cursor.streams.push_back(std::move(*stream));
