@@ -37,7 +37,9 @@ Scan ScanBuilder::finish(const Grid* grid) {
   scan_.records = records();
   scan_.bad = bad_.items();
   const std::span<const uint32_t> lines = record_lines_.items();
-  if (!lines.empty() && lines.back() != lines.size() - 1) scan_.record_lines = lines.data();
+  uint32_t drift = 0;
+  for (uint32_t i = 0; i < lines.size(); ++i) drift |= lines[i] ^ i;
+  if (drift != 0) scan_.record_lines = lines.data();
   return scan_;
 }
 
