@@ -16,6 +16,7 @@ std::span<const OutputFormat> output_formats() {
       {"json", ".json", make_json_encoder},
       {"table", "", make_table_encoder},
       {"markdown", ".md", make_markdown_encoder},
+      {"fixed", "", make_fixed_encoder},
   };
   return kFormats;
 }

@@ -74,6 +74,7 @@ MakeEncoder make_jsonl_encoder;
 MakeEncoder make_json_encoder;
 MakeEncoder make_table_encoder;
 MakeEncoder make_markdown_encoder;
+MakeEncoder make_fixed_encoder;
 
 // The format's encoder, with its output in the encoding that `options` asks for.
 std::unique_ptr<Encoder> make_encoder(const OutputFormat& format, const Schema& schema,

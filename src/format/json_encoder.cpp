@@ -1,4 +1,5 @@
 #include "base/message.h"
+#include "data/digits.h"
 #include "filters/utf8.h"
 #include "format/encoder.h"
 #include "format/transcoding.h"
@@ -11,11 +12,10 @@ constexpr size_t kLongestEscape = 6;
 // The top bit is set in the first byte that is a control character, a quote, a backslash or not ASCII.
 // Later bytes may be flagged wrongly.
 uint64_t special_bytes(uint64_t word) {
-  constexpr uint64_t kOnes = 0x0101010101010101;
   // Flipping bit 1 moves the quote next to the control characters, so that one subtraction finds both.
-  const uint64_t control_or_quote = (word ^ kOnes * 2) - kOnes * 0x21;
-  const uint64_t backslash = (word ^ kOnes * '\\') - kOnes;
-  return (control_or_quote | backslash | word) & kOnes * 0x80;
+  const uint64_t control_or_quote = (word ^ every_byte(2)) - every_byte(0x21);
+  const uint64_t backslash = (word ^ every_byte('\\')) - every_byte(1);
+  return (control_or_quote | backslash | word) & every_byte(0x80);
 }
 
 // Copies a padded field in whole words. False if it has a special byte, in which case the copy is useless.

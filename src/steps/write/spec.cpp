@@ -12,7 +12,8 @@ namespace wring {
 namespace {
 
 constexpr OptionInfo kOptions[] = {
-    {"format", "NAME", "csv, tsv, psv, jsonl, json, table, markdown or excel; by default from the name."},
+    {"format", "NAME",
+     "csv, tsv, psv, jsonl, json, table, markdown, excel or fixed; by default from the name."},
     {"compress", "CODEC", "none, gzip, zstd, bzip2, xz, lz4 or zip; by default from the name."},
     {"level", "N", "The compression level."},
     {"delimiter", "CHAR", "The separator."},
