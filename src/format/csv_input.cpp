@@ -37,7 +37,9 @@ class CsvScanner final : public Scanner {
   }
 
   Scan scan(const Block& block, Arena& arena) const override {
-    if (is_indexable_ &&
+    // A record that has outgrown its blocks would be indexed in vain, again and again.
+    const bool is_huge = block.text.size() > 8 * std::max(settings().block_size, kMiB);
+    if (is_indexable_ && !is_huge &&
         (dialect_.comment.empty() || block.text.find(dialect_.comment) == std::string::npos)) {
       const std::optional<CsvIndex> index = index_csv(block.text, shape_, arena);
       if (index && (index->consumed == block.text.size() || (!block.at_end && index->records > 0))) {

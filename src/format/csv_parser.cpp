@@ -87,6 +87,10 @@ class RecordParser {
     for (;;) {
       at_ = escape_ ? find_byte(at_, end_, quote, '\n', '\r', *escape_)
                     : find_byte(at_, end_, quote, '\n', '\r');
+      // A quote that stays open to the end needs none of its lines counted.
+      if (record_.lines == 0 && at_ < end_ && ends_line(*at_) &&
+          std::memchr(at_, quote, end_ - at_) == nullptr)
+        at_ = end_;
       if (at_ == end_) {
         report(Kind::open_quote, begin - 1, index);
         return {begin, end_};
