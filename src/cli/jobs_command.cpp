@@ -20,6 +20,7 @@ constexpr size_t kDefaultClusterSlots = 500;
 
 struct JobsOptions {
   std::string queue;
+  std::string read_options;
   std::optional<std::string> script;
   std::vector<std::string> command;
   Parameters parameters;
@@ -44,6 +45,8 @@ std::vector<Flag> jobs_flags(JobsOptions& options) {
        [&](Value text) { options.slots = parse_count(text, "-j"); }},
       {"state", 0, "DIR", "Where the logs and status.csv go; by default QUEUE.state.",
        [&](Value folder) { options.state = folder; }},
+      {"read", 0, "OPTIONS", "Options of the read step, for a queue that needs them.",
+       [&](Value text) { options.read_options = text; }},
       {"retries", 0, "N", "Try a failed job up to N more times.",
        [&](Value text) { options.retries = parse_count(text, "--retries"); }},
       {"progress", 0, nullptr, "Show progress also where standard error is no terminal.",
@@ -160,7 +163,7 @@ int run(std::span<const std::string> arguments) {
     recipe = {"", read_script(*options.script)};
     for (const auto& [name, value] : options.parameters) recipe.insert(recipe.end(), {name, value});
   }
-  const Queue queue = read_queue(options.queue, recipe);
+  const Queue queue = read_queue(options.queue, options.read_options, recipe);
   if (options.script) check_script(recipe[1], queue, options);
 
   const size_t slots = count_slots(queue, options);

@@ -32,9 +32,16 @@ struct Table : Consumer {
   }
 };
 
-void read_table(const std::string& path, Table& table) {
+void read_table(const std::string& path, const std::string& options, Table& table) try {
   Outputs no_outputs;
-  const Step step = plain_read(ast::Text{path, {}}, {});
+  const Invocation invocation{{}, {path}, {}};
+  std::vector<Statement> statements = parse_program("read " + options, invocation.parameters);
+  if (statements.size() != 1 || statements[0].steps.size() != 1) {
+    throw UsageError("--read takes only the options of read, such as 'delimiter=\",\" skip=0'");
+  }
+  Parser& parser = statements[0].steps[0];
+  parser.expect("read");
+  const Step step = parse_read(parser, invocation);
   if (step.open) step.open(&no_outputs);
   const std::unique_ptr<Operator> reader = step.bind({{}, {}, holder_share(1)});
   table.schema = reader->schema();
@@ -42,6 +49,8 @@ void read_table(const std::string& path, Table& table) {
   reader->connect(table, table);
   Driver driver;
   reader->finish(driver);
+} catch (const ProgramError& error) {
+  throw UsageError("{}", render(error, "read " + options, ""));
 }
 
 std::string digest(const std::vector<std::string>& texts, std::string bytes = {}) {
@@ -143,9 +152,10 @@ std::string Queue::fill(std::string_view word, const Job& job) const {
   return filled.append(word);
 }
 
-Queue read_queue(const std::string& path, const std::vector<std::string>& recipe) {
+Queue read_queue(const std::string& path, const std::string& read_options,
+                 const std::vector<std::string>& recipe) {
   Table table;
-  read_table(path, table);
+  read_table(path, read_options, table);
   Queue queue{table.schema.names(), {}};
   const std::optional<size_t> name_column = table.schema.find("job");
   for (std::vector<std::string>& values : table.records) {

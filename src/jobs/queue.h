@@ -30,6 +30,7 @@ struct Queue {
 
 // `recipe` is the script or command, and goes into the fingerprints. A repeated name, an unknown one in
 // `after`, or a cycle is a UsageError.
-Queue read_queue(const std::string& path, const std::vector<std::string>& recipe);
+Queue read_queue(const std::string& path, const std::string& read_options,
+                 const std::vector<std::string>& recipe);
 
 }  // namespace wring
