@@ -20,8 +20,9 @@ struct CatOptions : ByteOptions {
 void list_all_members(const CatOptions& options, ByteOutput& output) {
   const bool on_terminal = options.output == "-" && isatty(STDOUT_FILENO) != 0;
   for (const std::string& file : options.files) {
+    const std::string prefix = options.files.size() > 1 ? file + ":" : "";
     for (const std::string& name : list_members(options.spec_of(file))) {
-      const std::string line = options.files.size() > 1 ? file + ":" + name : name;
+      const std::string line = prefix + name;
       output.write((on_terminal || line.find('\n') != std::string::npos ? printable(line) : line) + "\n");
     }
   }

@@ -36,7 +36,7 @@ struct InspectOptions : ByteOptions {
 
 // Names come from the file, so they are made safe for a terminal too.
 std::string csv_cell(std::string_view name) {
-  const std::string text = printable(name);
+  std::string text = printable(name);
   if (text.find_first_of(",\"") == std::string::npos) return text;
   std::string quoted = "\"";
   for (const char byte : text) quoted.append(byte == '"' ? 2 : 1, byte);
