@@ -248,12 +248,11 @@ class FixedScanner final : public Scanner {
       const bool is_comment = !comment.empty() && text.starts_with(comment);
       if (!is_comment && (!is_blank || options_.keeps_blank)) return false;
       builder.add_skipped(!is_comment);
-    } else if (!framer_.has_fixed_size() || text.size() == layout_.record_size) {
+    } else if (!framer_.has_fixed_size() || text.size() == layout_.record_size ||
+               (options_.pads_short && !std::ranges::all_of(text, ends_line))) {
       return false;
     } else if (std::ranges::all_of(text, ends_line)) {
       builder.add_skipped(true);
-    } else if (options_.pads_short) {
-      return false;
     } else {
       builder.add_bad(text,
                       fmt::format("the last record has {} instead of {}", plural(text.size(), "byte"),

@@ -165,8 +165,8 @@ class ObjectParser {
       ondemand::array array;
       SIMDJSON_TRY(value.get_array().get(array));
       for (auto element : array) {
-        ondemand::value item;
-        SIMDJSON_TRY(std::move(element).get(item));
+        SIMDJSON_TRY(element.error());
+        ondemand::value item = element.value_unsafe();
         SIMDJSON_TRY(read(item, depth + 1, out));
       }
     }

@@ -21,7 +21,7 @@ size_t count_line_ends(std::string_view text) {
 
 std::string_view StreamStart::text(size_t most) const {
   const std::string_view arrived = bytes_.buffered().substr(0, most);
-  if (arrived.empty()) return {kNoBytes, 0};
+  if (arrived.empty()) return Field().view();
   return is_whole(most) ? arrived : without_open_line_end(arrived);
 }
 
