@@ -53,6 +53,7 @@ class Runner:
     tools: Path
     strategies: list[str]
     timeout: float
+    once: bool
 
     def environment(self, strategy: str, scratch: Path) -> dict[str, str]:
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(("WRING_", "NO_COLOR"))}
@@ -95,9 +96,7 @@ class Runner:
 
     def check(self, case: Case) -> str | None:
         """Returns a report of the first command that goes wrong, in the first strategy where one does."""
-        for strategy in self.strategies:
-            if not any(command.mark.allows(strategy) for command in case.commands):
-                continue
+        for strategy in case.allowed(self.strategies)[:1 if self.once else None]:
             with tempfile.TemporaryDirectory(prefix="wring-case-", ignore_cleanup_errors=True) as scratch:
                 printed = self.execute(case, strategy, Path(scratch))
             parts = re.split(f"\n{END_OF_COMMAND}(\\d+)\n", printed) + ["did not finish"]
@@ -115,6 +114,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("wring", type=Path, help="the program to test")
     parser.add_argument("files", type=Path, nargs="*", help="default: tests/e2e/*.test, README.md, docs/*.md")
     parser.add_argument("-s", "--strategies", default=",".join(STRATEGIES), help="default: %(default)s")
+    parser.add_argument("--once", action="store_true", help="use only the first strategy that a case allows")
     parser.add_argument("-k", "--title", default="", help="run only cases whose title holds this text")
     parser.add_argument("-j", "--jobs", type=int, default=len(os.sched_getaffinity(0)), help="cases at once")
     parser.add_argument("-t", "--timeout", type=float, default=60, help="seconds for one run of a case")
@@ -129,12 +129,12 @@ def main() -> int:
     named = set(strategies).union(*(command.mark.names for case in cases for command in case.commands))
     if unknown := named - STRATEGIES.keys():
         sys.exit(f"no strategy named {', '.join(sorted(unknown))}; there are {', '.join(STRATEGIES)}")
-    cases = [case for case in cases if any(c.mark.allows(s) for c in case.commands for s in strategies)]
+    cases = [case for case in cases if case.allowed(strategies)]
 
     failed = 0
     with tempfile.TemporaryDirectory(prefix="wring-tools-") as tools:
         prepare_tools(Path(tools), arguments.wring, strategies)
-        runner = Runner(Path(tools), strategies, arguments.timeout)
+        runner = Runner(Path(tools), strategies, arguments.timeout, arguments.once)
         with ThreadPoolExecutor(arguments.jobs) as pool:
             for report in filter(None, pool.map(runner.check, cases)):
                 failed += 1

@@ -1,5 +1,6 @@
 """Reads transcripts, from .test files and from the console blocks of Markdown pages."""
 
+import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,13 +11,19 @@ STATUS = re.compile(r"\[(\d+)\]")
 
 @dataclass(frozen=True)
 class Mark:
-    """`skip: a, b` or `only: a, b`, which picks the strategies that apply."""
+    """`skip: a, b` and `only: a, b`, which pick the strategies that apply."""
 
-    only: bool = False
-    names: frozenset[str] = frozenset()
+    only: frozenset[str]
+    skip: frozenset[str]
+
+    @property
+    def names(self) -> frozenset[str]:
+        return (self.only | self.skip) - {"sanitized"}
 
     def allows(self, strategy: str) -> bool:
-        return (strategy in self.names) == self.only
+        if "sanitized" in self.skip and os.environ.get("SANITIZED"):
+            return False
+        return strategy not in self.skip and (not self.only or strategy in self.only)
 
 
 @dataclass
@@ -43,10 +50,16 @@ class Case:
     title: str
     commands: list[Command]
 
+    def allowed(self, strategies: list[str]) -> list[str]:
+        return [name for name in strategies if any(command.mark.allows(name) for command in self.commands)]
+
 
 def read_mark(text: str) -> Mark:
-    found = MARK.search(text)
-    return Mark(found[1] == "only", frozenset(found[2].replace(",", " ").split())) if found else Mark()
+    def named(wanted: str) -> frozenset[str]:
+        lists = [names for kind, names in MARK.findall(text) if kind == wanted]
+        return frozenset(",".join(lists).replace(",", " ").split())
+
+    return Mark(named("only"), named("skip"))
 
 
 def read_commands(lines: list[str], first_line: int, mark: Mark) -> list[Command]:
