@@ -188,11 +188,13 @@ std::shared_ptr<Table> Tables::next() {
   return table;
 }
 
-// Threads of their own inflate the next files while workers are busy with this one.
+// Threads of their own inflate the next files while workers are busy with this one. Two cores are kept
+// busy without them, one inflating and one parsing.
 void Tables::inflate_ahead() {
   constexpr uint64_t kWorthAThread = 64 * kKiB;
   constexpr size_t kMostFiles = 8;
-  const size_t files = std::min({size_t{worker_count()} - 1, pieces_.size(), kMostFiles});
+  const size_t files =
+      std::min({size_t{worker_count() > 2 ? worker_count() - 1 : 0}, pieces_.size(), kMostFiles});
   for (size_t i = 0; i < files; ++i) {
     Cursor& cursor = pieces_[i];
     const ReadInput& input = inputs_[cursor.piece.input];
@@ -201,8 +203,7 @@ void Tables::inflate_ahead() {
       std::optional<Stream> stream = next_stream(cursor);
       if (!stream) continue;
       if (!stream->containers.empty()) {
-        // Fresh pages for a long lead cost more than they gain, unless there are cores to spare.
-        const size_t lead = std::min<size_t>(files > 1 ? 32 * kMiB : 2 * kMiB, Reservation::limit() / 4);
+        const size_t lead = std::min<size_t>(32 * kMiB, Reservation::limit() / 4);
         const size_t room = lead / (files + 1);
         stream->bytes = read_ahead(std::move(stream->bytes), std::min(room, input.stored_size() * 8));
       }
