@@ -53,7 +53,11 @@ class Arena {
 
   // Aligned for any state.
   char* zeroed(size_t bytes) {
-    return static_cast<char*>(std::memset(array<uint64_t>((bytes + 7) / 8), 0, bytes));
+    constexpr size_t kStep = 32;
+    char* const start = reinterpret_cast<char*>(array<uint64_t>(bytes / 8 + kStep / 8));
+    for (size_t at = 0; at < bytes; at += kStep) std::memset(start + at, 0, kStep);
+    shrink_to(start + bytes);
+    return start;
   }
 
   std::string_view copy(std::string_view bytes) {

@@ -47,6 +47,10 @@ Buffer::~Buffer() {
   }
 }
 
+void Buffer::forget(size_t bytes) {
+  if (is_mapped(capacity_)) madvise(data_, bytes / kHugePage * kHugePage, MADV_DONTNEED);
+}
+
 void Buffer::grow(size_t capacity) {
   capacity = std::max(capacity, capacity_ * 2);
   void* memory = nullptr;

@@ -40,6 +40,9 @@ class Buffer {
     if (count > 0) std::memmove(data_, data_ + count, size_);
   }
 
+  // Gives the memory of the first `bytes` back to the system, where that is worth it. Their content is lost.
+  void forget(size_t bytes);
+
   // Makes room for `bytes` more and returns where they go; commit() then marks the end of what was written.
   char* prepare(size_t bytes) {
     reserve(size_ + bytes);

@@ -37,6 +37,15 @@ HWY_INLINE uint64_t equal_mask(const char* from, Bytes wanted) {
   return bits;
 }
 
+// Anything for 0. std::countr_zero would branch on it.
+HWY_INLINE uint32_t lowest_bit(uint64_t bits) {
+#if HWY_ARCH_X86_64 && HWY_TARGET <= HWY_AVX2
+  return static_cast<uint32_t>(_tzcnt_u64(bits));
+#else
+  return __builtin_ctzll(bits | uint64_t{1} << 63);
+#endif
+}
+
 // Bit i becomes the parity of bits 0 to i: set from an opening quote up to its closing one.
 HWY_INLINE uint64_t prefix_xor(uint64_t bits) {
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSE4

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstring>
 #include <string_view>
+#include <utility>
 
 namespace wring {
 
@@ -34,6 +35,13 @@ std::string_view bytes_of(const T& value) {
 inline uint64_t low_bytes(uint64_t word, size_t count) {
   const size_t half_shift = count * 4;
   return word & ~(~uint64_t{0} << half_shift << half_shift);
+}
+
+// The first `count` (0 to 16) of 16 readable bytes, as two words filled up with zeros.
+inline std::pair<uint64_t, uint64_t> first_bytes(const char* from, size_t count) {
+  static constexpr uint64_t kOnesThenZeros[] = {~uint64_t{0}, ~uint64_t{0}, 0, 0};
+  const char* const mask = reinterpret_cast<const char*>(kOnesThenZeros) + 16 - count;
+  return {load<uint64_t>(from) & load<uint64_t>(mask), load<uint64_t>(from + 8) & load<uint64_t>(mask + 8)};
 }
 
 // Copies in whole steps: reads and writes up to 32 bytes past the ends. Returns the end of the copy.

@@ -24,7 +24,7 @@ const Field* fields_of(const Column& column, size_t count, Arena& arena) {
   if (column.grid != nullptr) {
     column.grid->fields(column.grid_column, rows, out, arena);
   } else if (column.numbers != nullptr) {
-    for (size_t i = 0; i < count; ++i) out[i] = format_number(column.numbers[rows[i]], arena);
+    format_numbers(gather(column.numbers, column.rows, count, arena), count, out, arena);
   } else {
     std::fill_n(out, count, Field());
   }

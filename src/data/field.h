@@ -22,6 +22,9 @@ struct Field {
   const char* data = kNoBytes;
   uint32_t size = 0;
   Tag tag = Tag::text;
+  // With every byte defined, a Field is built in registers; otherwise copying a new one stalls on its parts.
+  uint8_t unused_byte = 0;
+  uint16_t unused_bytes = 0;
 
   Field() = default;
   Field(const char* bytes, size_t count, Tag origin = Tag::text)

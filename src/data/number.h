@@ -103,5 +103,6 @@ Scaled printed_value(const Number& number);
 
 // The text, with its tag, in `arena`. Only a double below 0.0001 gets an exponent.
 Field format_number(const Number& number, Arena& arena);
+void format_numbers(const Number* numbers, size_t count, Field* out, Arena& arena);
 
 }  // namespace wring

@@ -11,7 +11,7 @@ namespace {
 constexpr uint64_t kChunk = 100'000'000;
 
 // `units` is below 10^8 and `scale` below 8.
-char* put_short(char* out, uint64_t units, int scale) {
+inline char* put_short(char* out, uint64_t units, int scale) {
   const uint64_t digits = digits_of_value(units);
   const int zeros = std::countr_zero(digits | uint64_t{1} << (56 - 8 * scale)) / 8;
   const uint64_t text = digits | every_byte('0');
@@ -96,6 +96,23 @@ Field format_number(const Number& number, Arena& arena) {
                    : put_decimal(digits, units, value.scale);
   arena.shrink_to(end);
   return {begin, static_cast<size_t>(end - begin), real ? Tag::real : Tag::exact};
+}
+
+void format_numbers(const Number* numbers, size_t count, Field* out, Arena& arena) {
+  constexpr size_t kLongestShort = 10;
+  char* end = arena.text(count * kLongestShort);
+  for (size_t i = 0; i < count; ++i) {
+    const Number& number = numbers[i];
+    const uint64_t units = number.low < 0 ? -static_cast<uint64_t>(number.low) : number.low;
+    if (number.kind != Number::Kind::small || units >= kChunk || number.scale >= 8) {
+      new (out + i) Field(format_number(number, arena));
+      continue;
+    }
+    char* const begin = end;
+    *begin = '-';
+    end = put_short(begin + (number.low < 0), units, number.scale);
+    out[i] = Field(begin, end - begin, Tag::exact);
+  }
 }
 
 }  // namespace wring

@@ -75,8 +75,6 @@ std::span<const Field*> key_columns(const Batch& batch, const std::vector<size_t
 }
 
 const HashedKey* hash_keys(const Field* keys, size_t count, Arena& arena) {
-  // Reading 16 bytes at kOnes + 16 - n gives a mask of n bytes.
-  static constexpr uint64_t kOnes[] = {~uint64_t{0}, ~uint64_t{0}, 0, 0};
   auto* out = arena.array<HashedKey>(count);
   for (size_t i = 0; i < count; ++i) {
     const Field key = keys[i];
@@ -85,10 +83,8 @@ const HashedKey* hash_keys(const Field* keys, size_t count, Arena& arena) {
                 static_cast<uint32_t>(XXH3_64bits(key.data, key.size))};
       continue;
     }
-    const char* const mask = reinterpret_cast<const char*>(kOnes) + 16 - key.size;
-    const uint64_t low = load<uint64_t>(key.data) & load<uint64_t>(mask);
-    const uint64_t high = (load<uint64_t>(key.data + 8) & load<uint64_t>(mask + 8)) | uint64_t{key.size}
-                                                                                          << 56;
+    auto [low, high] = first_bytes(key.data, key.size);
+    high |= uint64_t{key.size} << 56;
     const uint64_t mixed = fold_multiply(low ^ 0x9E3779B97F4A7C15, high ^ 0xD6E8FEB86659FD93);
     out[i] = {{low, high}, static_cast<uint32_t>(mixed * 0xA0761D6478BD642F >> 32)};
   }
@@ -97,19 +93,24 @@ const HashedKey* hash_keys(const Field* keys, size_t count, Arena& arena) {
 
 template <class OnAbsent>
 void KeyTable::probe(const HashedKey* keys, size_t count, uint32_t* ids, const OnAbsent& on_absent) const {
-  constexpr size_t kAhead = 16;
   Slot* const table = slots();
   const char* const rows = rows_.data();
   const size_t row_size = row_size_;
   const int shift = 32 - slot_bits_;
   const size_t mask = (size_t{1} << slot_bits_) - 1;
+  // In a table beyond the cache, slots are fetched far ahead, and then the rows that their hashes point to.
+  constexpr size_t kAhead = 16;
   const size_t prefetch_end = size_ >> kCachedSlotBits > 0 && count > 2 * kAhead ? count - 2 * kAhead : 0;
   for (size_t i = 0; i < count; ++i) {
     if (i < prefetch_end) {
       __builtin_prefetch(table + (keys[i + 2 * kAhead].hash >> shift));
-      const size_t likely_id = std::max(table[keys[i + kAhead].hash >> shift].id_plus_one, 1U) - 1;
-      __builtin_prefetch(rows + likely_id * row_size);
-      __builtin_prefetch(rows + likely_id * row_size + row_size - 1);
+      const uint32_t hash = keys[i + kAhead].hash;
+      const size_t home = hash >> shift;
+      const Slot likely = table[(home + (table[home].hash != hash ? 1 : 0)) & mask];
+      const char* const row = rows + (likely.hash == hash ? likely.id_plus_one - size_t{1} : 0) * row_size;
+      __builtin_prefetch(row);
+      __builtin_prefetch(row + row_size / 2);
+      __builtin_prefetch(row + row_size - 1);
     }
     const HashedKey& key = keys[i];
     for (size_t at = key.hash >> shift;; at = (at + 1) & mask) {
@@ -188,8 +189,14 @@ size_t KeyTable::memory() const {
   return size_ * (row_size_ + kSlotsPerKey * sizeof(Slot)) + long_keys_.used();
 }
 
+void KeyTable::forget_before(size_t id) {
+  slots_ = Buffer();
+  slot_bits_ = 0;
+  rows_.forget(id * row_size_);
+}
+
 void KeyTable::clear() {
-  if (size_ > 0) std::memset(slots_.data(), 0, slots_.size());
+  if (size_ > 0 && !slots_.empty()) std::memset(slots_.data(), 0, slots_.size());
   size_ = 0;
   long_keys_.clear();
 }

@@ -44,6 +44,9 @@ class KeyTable {
   // With room for the next growth.
   size_t memory() const;
   void clear();
+  // For a table that is read out in order and then cleared, so that what it is copied to can reuse its
+  // memory.
+  void forget_before(size_t id);
 
  private:
   struct Slot {

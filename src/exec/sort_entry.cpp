@@ -16,7 +16,7 @@ constexpr size_t kMostBuckets = 8192;
 constexpr size_t kDeepestLevel = 64;  // Keys that split this badly go to a comparison sort.
 constexpr size_t kDigitBytes = 4;
 
-using PrefixBytes = uint8_t __attribute__((vector_size(SortEntry::kPrefixSize)));
+using PrefixBytes = uint8_t __attribute__((vector_size(sizeof(SortEntry::prefix))));
 
 // The bucket is a mixed-radix number over up to four bytes; the last may be coarsened by a shift.
 struct Digit {
@@ -86,8 +86,8 @@ class RadixSort {
 
     const SortEntry shared = entries[0];
     for (; digit.buckets == 1; digit = choose_digit(entries)) {
+      if (!entries[0].goes_on()) break;
       depth += SortEntry::kPrefixSize;
-      if (shared.record().key().size() <= depth) break;
       for (size_t i = 0; i < entries.size(); ++i) {
         if (i + 12 < entries.size()) __builtin_prefetch(entries[i + 12].bytes + depth);
         entries[i] = SortEntry::of(entries[i].bytes, depth);

@@ -33,20 +33,20 @@ class SortRecord {
 };
 
 struct SortEntry {
-  static constexpr size_t kPrefixSize = 16;
+  static constexpr size_t kPrefixSize = 15;
 
-  uint64_t prefix[2];  // Key bytes in their own order, then zeros.
+  uint64_t
+      prefix[2];  // Key bytes in their own order, then zeros. The last byte says whether the key goes on.
   const char* bytes;
 
   static SortEntry of(const char* record_bytes, size_t depth = 0) {
-    const std::string_view key = SortRecord(record_bytes).key();
-    const size_t size = std::min(key.size() - depth, kPrefixSize);
-    const size_t low = std::min<size_t>(size, 8);
-    const char* const at = key.data() + depth;
-    return {{low_bytes(load<uint64_t>(at), low), low_bytes(load<uint64_t>(at + 8), size - low)},
-            record_bytes};
+    std::string_view key = SortRecord(record_bytes).key();
+    key.remove_prefix(depth);
+    const auto [low, high] = first_bytes(key.data(), std::min(key.size(), kPrefixSize));
+    return {{low, high | uint64_t{key.size() > kPrefixSize} << 56}, record_bytes};
   }
 
+  bool goes_on() const { return prefix[1] >> 56 != 0; }
   SortRecord record() const { return SortRecord(bytes); }
   bool same_prefix(const SortEntry& other) const {
     return ((prefix[0] ^ other.prefix[0]) | (prefix[1] ^ other.prefix[1])) == 0;
@@ -56,24 +56,26 @@ struct SortEntry {
   }
 
   bool operator<(const SortEntry& other) const {
-    if (same_prefix(other)) [[unlikely]] {
+    if (same_prefix(other) & goes_on()) [[unlikely]] {
       return record().key() < other.record().key();
     }
     return prefix_value() < other.prefix_value();
   }
   bool same_key(const SortEntry& other) const {
-    return same_prefix(other) && record().key() == other.record().key();
+    return same_prefix(other) && (!goes_on() || record().key() == other.record().key());
   }
 };
 
-// Sorted records lie scattered, so a loop over entries asks for them ahead.
+// Sorted records lie scattered, so a loop over entries asks for them ahead: first for a header, and then for
+// the rest.
 inline void prefetch_ahead(std::span<const SortEntry> entries, size_t index) {
-  constexpr size_t kAhead = 12;
-  if (index + kAhead >= entries.size()) return;
-  const char* const bytes = entries[index + kAhead].bytes;
-  __builtin_prefetch(bytes);
-  __builtin_prefetch(bytes + 64);
-  __builtin_prefetch(bytes + 128);
+  constexpr size_t kAhead = 16;
+  if (index + 2 * kAhead >= entries.size()) return;
+  __builtin_prefetch(entries[index + 2 * kAhead].bytes);
+  const std::string_view bytes = entries[index + kAhead].record().bytes();
+  __builtin_prefetch(bytes.data() + bytes.size() / 3);
+  __builtin_prefetch(bytes.end() - bytes.size() / 4);
+  __builtin_prefetch(bytes.end() + 16);
 }
 
 // Working space that sort_entries() needs for each entry.

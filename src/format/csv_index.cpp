@@ -15,97 +15,186 @@
 HWY_BEFORE_NAMESPACE();
 namespace wring::HWY_NAMESPACE {
 
-// The bits moved one byte on, with the previous 64 bytes' last bit coming in.
-HWY_INLINE uint64_t after(uint64_t bits, uint64_t previous) { return bits << 1 | previous >> 63; }
+// The text goes a strip at a time through three short loops, which keeps each in registers and lets the
+// middle one work on several masks at once.
+constexpr size_t kStripWords = 64;
+using WordTag = hn::CappedTag<uint64_t, 4>;
+using Words = hn::Vec<WordTag>;
+
+// A bit per byte of the strip, after the last word of the strip before.
+struct Masks {
+  uint64_t words[1 + kStripWords + 4] = {};
+
+  uint64_t& operator[](size_t word) { return words[1 + word]; }
+  HWY_INLINE Words at(size_t word) const { return hn::LoadU(WordTag(), words + 1 + word); }
+  HWY_INLINE Words before(size_t word) const { return hn::LoadU(WordTag(), words + word); }
+  HWY_INLINE void set(size_t word, Words bits) { hn::StoreU(bits, WordTag(), words + 1 + word); }
+  void next_strip() { words[0] = words[kStripWords]; }
+};
+
+// The bits moved one byte on.
+HWY_INLINE Words after(Words bits, Words previous) {
+  return hn::Or(hn::ShiftLeft<1>(bits), hn::ShiftRight<63>(previous));
+}
+
+HWY_INLINE bool any(Words bits) { return !hn::AllTrue(WordTag(), hn::Eq(bits, hn::Zero(WordTag()))); }
 
 // Writes several offsets at a time whether or not they exist, which avoids unpredictable branches.
 template <int kCount>
 HWY_INLINE void write_offsets(uint32_t* out, uint32_t base, uint64_t& bits) {
 #pragma GCC unroll 8
   for (int i = 0; i < kCount; ++i) {
-    uint32_t offset = base + static_cast<uint32_t>(std::countr_zero(bits));
+    uint32_t offset = base + lowest_bit(bits);
     asm("" : "+r"(offset));  // Keeps the compiler from packing the offsets into vectors, which is slower.
     out[i] = offset;
     bits &= bits - 1;
   }
 }
 
-HWY_INLINE uint32_t* append_offsets(uint32_t* out, uint32_t base, uint64_t bits) {
-  uint32_t* const end = out + std::popcount(bits);
-  write_offsets<8>(out, base, bits);
-  for (out += 8; out < end; out += 4) write_offsets<4>(out, base, bits);
-  return end;
-}
+class StripScanner {
+ public:
+  StripScanner(std::string_view text, const CsvShape& shape, CsvIndex& index)
+      : text_(text), shape_(shape), index_(index) {
+    delimiters_.words[0] = ~uint64_t{0};
+    index_.has_doubled_quotes = false;
+  }
 
-// Blocks without quotes or without CRs get a loop that does not look for them.
-template <bool kQuotes, bool kCr>
-HWY_INLINE bool mark_ends(std::string_view text, const CsvShape& shape, uint32_t*& out, CsvIndex& index) {
-  const Bytes delimiter = splat(shape.delimiter);
-  const Bytes quote = splat(shape.quote.value_or(0));
-  uint64_t last_cr = 0;
-  uint64_t last_inside = 0;
-  uint64_t last_closing = 0;
-  uint64_t last_boundary = ~uint64_t{0};
-  uint64_t last_bare_closing = 0;
-  uint64_t carry = 0;
-  uint64_t irregular = 0;
-  uint64_t needless = 0;
-  uint64_t doubled = 0;
-  size_t records = 0;
-  size_t lines = 0;
-  uint32_t* next = out;
-  for (size_t offset = 0; offset < text.size(); offset += 64) {
-    const char* const at = text.data() + offset;
-    const uint64_t valid =
-        text.size() - offset >= 64 ? ~uint64_t{0} : (uint64_t{1} << (text.size() - offset)) - 1;
-    const uint64_t delimiters = equal_mask(at, delimiter) & valid;
-    const uint64_t lf = equal_mask(at, splat('\n')) & valid;
-    const uint64_t cr = kCr ? equal_mask(at, splat('\r')) & valid : 0;
-    const uint64_t after_cr = after(cr, last_cr);
-    const uint64_t line_ends = cr | (lf & ~after_cr);
-    last_cr = cr;
-    uint64_t inside = 0;
-    if constexpr (kQuotes) {
-      const uint64_t quotes = equal_mask(at, quote) & valid;
-      const uint64_t boundary = delimiters | lf | cr | quotes;
-      inside = prefix_xor(quotes) ^ static_cast<uint64_t>(static_cast<int64_t>(last_inside) >> 63);
-      const uint64_t opening = quotes & inside;
-      const uint64_t closing = quotes ^ opening;
-      const uint64_t after_closing = after(closing, last_closing);
-      irregular |= (opening & ~after(boundary, last_boundary)) | (after_closing & ~boundary & valid);
-      doubled |= after_closing & quotes;
-      // A carry started at a field's opening quote reaches its closing one only if nothing special is
-      // between.
-      const auto sum =
-          static_cast<unsigned __int128>(inside & (~boundary | quotes)) + (opening & ~after_closing) + carry;
-      const uint64_t bare_closing = static_cast<uint64_t>(sum) & closing;
-      needless |= after(bare_closing, last_bare_closing) & ~quotes;
-      carry = static_cast<uint64_t>(sum >> 64);
-      last_inside = inside;
-      last_closing = closing;
-      last_boundary = boundary;
-      last_bare_closing = bare_closing;
-      lines += std::popcount(line_ends);
+  // Returns the end of the offsets, or null for irregular quotes or line ends.
+  uint32_t* scan(uint32_t* out) {
+    for (size_t offset = 0; offset < text_.size(); offset += 64 * kStripWords) {
+      const size_t bytes = std::min(text_.size() - offset, 64 * kStripWords);
+      const size_t words = (bytes + 63) / 64;
+      // Blocks without quotes or without CRs get loops that do not look for them.
+      const bool regular = index_.has_quotes ? (index_.has_cr ? classify<true, true>(offset, bytes)
+                                                              : classify<true, false>(offset, bytes))
+                                             : (index_.has_cr ? classify<false, true>(offset, bytes)
+                                                              : classify<false, false>(offset, bytes));
+      if (!regular) return nullptr;
+      if (index_.has_quotes && !index_.has_needless_quotes) find_needless_quotes(words);
+      out = append_offsets(out, static_cast<uint32_t>(offset), words);
+      for (Masks* masks : {&delimiters_, &lf_, &cr_, &quotes_, &inside_}) masks->next_strip();
     }
-    irregular |= cr & after_cr & ~inside;
-    records += std::popcount(line_ends & ~inside);
-    next = append_offsets(next, static_cast<uint32_t>(offset), (delimiters | line_ends) & ~inside);
+    index_.lines += index_.records;
+    return out;
   }
-  out = next;
-  index.records = records;
-  index.lines = kQuotes ? lines : records;
-  index.has_needless_quotes = needless != 0;
-  index.has_doubled_quotes = doubled != 0;
-  return irregular == 0;
-}
 
-bool mark_all_ends(std::string_view text, const CsvShape& shape, uint32_t*& out, CsvIndex& index) {
-  if (index.has_quotes) {
-    return index.has_cr ? mark_ends<true, true>(text, shape, out, index)
-                        : mark_ends<true, false>(text, shape, out, index);
+ private:
+  template <bool kQuotes, bool kCr>
+  HWY_INLINE void find_bytes(const char* strip, size_t bytes) {
+    const Bytes delimiter = splat(shape_.delimiter);
+    const Bytes quote = splat(shape_.quote.value_or(0));
+    const size_t words = (bytes + 63) / 64;
+    for (size_t i = 0; i < words; ++i) {
+      const char* const at = strip + 64 * i;
+      const uint64_t delimiters = equal_mask(at, delimiter);
+      const uint64_t lf = equal_mask(at, splat('\n'));
+      const uint64_t cr = kCr ? equal_mask(at, splat('\r')) : 0;
+      const uint64_t quotes = kQuotes ? equal_mask(at, quote) : 0;
+      delimiters_[i] = delimiters;
+      lf_[i] = lf;
+      if (kCr) cr_[i] = cr;
+      if (kQuotes) quotes_[i] = quotes;
+    }
+    if (bytes == 64 * kStripWords) return;
+    // Past the text stand delimiters, which make nothing irregular and are left out of the offsets.
+    const uint64_t valid = (uint64_t{1} << bytes % 64) - 1;
+    for (size_t i = bytes / 64, first = i; i < first + 4; ++i) {
+      const uint64_t kept = i == first ? valid : 0;
+      delimiters_[i] |= ~kept;
+      for (Masks* masks : {&lf_, &cr_, &quotes_}) (*masks)[i] &= kept;
+    }
   }
-  return index.has_cr ? mark_ends<false, true>(text, shape, out, index)
-                      : mark_ends<false, false>(text, shape, out, index);
+
+  template <bool kQuotes, bool kCr>
+  HWY_NOINLINE bool classify(size_t offset, size_t bytes) {
+    find_bytes<kQuotes, kCr>(text_.data() + offset, bytes);
+    const size_t words = ((bytes + 63) / 64 + 3) / 4 * 4;
+    if constexpr (kQuotes) {
+      uint64_t inside = inside_.words[0];
+      for (size_t i = 0; i < words; ++i) {
+        inside_[i] = inside =
+            prefix_xor(quotes_[i]) ^ static_cast<uint64_t>(static_cast<int64_t>(inside) >> 63);
+      }
+    }
+    const Words none = hn::Zero(WordTag());
+    Words irregular = none;
+    Words doubled = none;
+    Words quoted_line_ends = none;
+    for (size_t i = 0; i < words; i += hn::Lanes(WordTag())) {
+      const Words inside = kQuotes ? inside_.at(i) : none;
+      const Words cr = kCr ? cr_.at(i) : none;
+      const Words cr_before = kCr ? cr_.before(i) : none;
+      const Words after_cr = after(cr, cr_before);
+      const Words line_ends = cr | hn::AndNot(after_cr, lf_.at(i));
+      irregular |= hn::AndNot(inside, cr & after_cr);
+      line_ends_.set(i, line_ends);
+      ends_.set(i, hn::AndNot(inside, delimiters_.at(i) | line_ends));
+      if constexpr (kQuotes) {
+        const Words quotes = quotes_.at(i);
+        const Words separators = delimiters_.at(i) | lf_.at(i) | cr;
+        const Words boundary_before = delimiters_.before(i) | lf_.before(i) | cr_before | quotes_.before(i);
+        const Words opening = quotes & inside;
+        const Words after_closing =
+            after(hn::AndNot(inside, quotes), hn::AndNot(inside_.before(i), quotes_.before(i)));
+        irregular |= hn::AndNot(after(separators | quotes, boundary_before), opening) |
+                     hn::AndNot(separators | quotes, after_closing);
+        doubled |= after_closing & quotes;
+        quoted_line_ends |= line_ends & inside;
+        plain_.set(i, hn::AndNot(separators | after_closing, inside | quotes));
+        starts_.set(i, hn::AndNot(after_closing, opening));
+      }
+    }
+    if (bytes % 64 != 0) ends_[bytes / 64] &= (uint64_t{1} << bytes % 64) - 1;
+    index_.has_doubled_quotes |= any(doubled);
+    if (any(quoted_line_ends)) count_quoted_lines(words);
+    return !any(irregular);
+  }
+
+  void count_quoted_lines(size_t words) {
+    for (size_t i = 0; i < words; ++i) {
+      index_.lines += std::popcount(line_ends_[i] & inside_[i]);
+      line_ends_[i] &= ~inside_[i];
+    }
+  }
+
+  // A carry starts at each field's opening quote and runs through plain bytes and a closing quote. A
+  // separator or the second of doubled quotes stops it inside the quotes; if it gets out, they were needless.
+  HWY_NOINLINE void find_needless_quotes(size_t words) {
+    uint64_t needless = 0;
+    uint64_t carry = carry_;
+    for (size_t i = 0; i < words; ++i) {
+      uint64_t sum = 0;
+      carry = __builtin_add_overflow(plain_[i], starts_[i] | carry, &sum) ? 1 : 0;
+      needless |= sum & ~(plain_[i] | inside_[i]);
+    }
+    carry_ = carry;
+    index_.has_needless_quotes = needless != 0;
+  }
+
+  HWY_NOINLINE uint32_t* append_offsets(uint32_t* out, uint32_t base, size_t words) {
+    size_t records = 0;
+    for (size_t i = 0; i < words; ++i, base += 64) {
+      uint64_t bits = ends_[i];
+      records += std::popcount(line_ends_[i]);
+      uint32_t* const end = out + std::popcount(bits);
+      write_offsets<8>(out, base, bits);
+      for (out += 8; out < end; out += 6) write_offsets<6>(out, base, bits);
+      out = end;
+    }
+    index_.records += records;
+    return out;
+  }
+
+  std::string_view text_;
+  const CsvShape& shape_;
+  CsvIndex& index_;
+  Masks delimiters_, lf_, cr_, quotes_, inside_;
+  Masks line_ends_, ends_, plain_, starts_;
+  uint64_t carry_ = 0;
+};
+
+uint32_t* mark_ends(std::string_view text, const CsvShape& shape, uint32_t* out, CsvIndex& index) {
+  return StripScanner(text, shape, index).scan(out);
 }
 
 }  // namespace wring::HWY_NAMESPACE
@@ -113,7 +202,7 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace wring {
-HWY_EXPORT(mark_all_ends);
+HWY_EXPORT(mark_ends);
 
 namespace {
 
@@ -143,11 +232,11 @@ std::optional<CsvIndex> index_csv(std::string_view padded, const CsvShape& shape
   CsvIndex index{.text = padded.data(), .ends = ends};
   index.has_quotes = shape.quote && padded.find(*shape.quote) != std::string_view::npos;
   index.has_cr = padded.find('\r') != std::string_view::npos;
-  uint32_t* ends_end = ends;
-  const bool regular = HWY_DYNAMIC_DISPATCH(mark_all_ends)(padded, shape, ends_end, index);
-  arena.shrink_to(reinterpret_cast<char*>(ends_end));
+  uint32_t* const ends_end = HWY_DYNAMIC_DISPATCH(mark_ends)(padded, shape, ends, index);
+  arena.shrink_to(reinterpret_cast<char*>(ends_end != nullptr ? ends_end : ends));
   const size_t fields = index.records * shape.width;
-  if (!regular || ends + fields > ends_end || !records_are_regular(index, shape)) return std::nullopt;
+  if (ends_end == nullptr || ends + fields > ends_end || !records_are_regular(index, shape))
+    return std::nullopt;
 
   index.consumed = static_cast<uint32_t>(ends[static_cast<ptrdiff_t>(fields) - 1] + 1);
   if (index.consumed > 0 && padded.substr(index.consumed - 1, 2) == "\r\n") ++index.consumed;

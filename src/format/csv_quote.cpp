@@ -1,6 +1,6 @@
 #include "format/csv_quote.h"
 
-#include <bit>
+#include <algorithm>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "format/csv_quote.cpp"
@@ -15,7 +15,7 @@ namespace wring::HWY_NAMESPACE {
 // Lists the fields that need quotes, and returns how many there are.
 size_t find_special(const Field* fields, size_t count, char delimiter, uint32_t* rows) {
   const Bytes delimiters = splat(delimiter);
-  const size_t lanes = hn::Lanes(ByteTag());
+  const size_t lanes = std::min<size_t>(hn::Lanes(ByteTag()), 32);
   size_t found = 0;
   for (size_t i = 0; i < count; ++i) {
     size_t offset = 0;
@@ -27,7 +27,7 @@ size_t find_special(const Field* fields, size_t count, char delimiter, uint32_t*
       if (offset + lanes >= fields[i].size || special != 0) break;
     }
     rows[found] = static_cast<uint32_t>(i);
-    found += offset + std::countr_zero(special) < fields[i].size ? 1 : 0;
+    found += offset + lowest_bit(special | uint64_t{1} << lanes) < fields[i].size ? 1 : 0;
   }
   return found;
 }

@@ -9,6 +9,10 @@ namespace wring {
 // doubles and for whatever overflows. All-zero bytes are the empty sum. Results are the same in any order.
 class ExactSum {
  public:
+  ExactSum() = default;
+  ExactSum(int64_t units, int units_scale, uint64_t values)
+      : units_(units), tally_(values << kScaleBits | units_scale), rest_() {}
+
   // All skip missing.
   void add(const Number& value, Arena& heap) {
     if (value.kind > Number::Kind::small) [[unlikely]]
@@ -22,13 +26,8 @@ class ExactSum {
       add_units(value.low & mask, value_scale, present, heap);
     }
   }
-  // As add(), and quicker if nearly all values are present and have the same scale.
-  void add_alike(const Number& value, Arena& heap) {
-    if (value.kind != Number::Kind::small || scale_for(value.scale) != value.scale ||
-        !try_add(value.low, value.scale, 1)) [[unlikely]] {
-      add(value, heap);
-    }
-  }
+  // The sum of that many values.
+  void add_units(Int128 units, int units_scale, uint64_t values, Arena& heap);
   void add_square(const Number& value, Arena& heap);
 
   uint64_t count() const { return tally_ >> kScaleBits; }
@@ -63,7 +62,6 @@ class ExactSum {
     tally_ = (tally_ | at_scale) + (values << kScaleBits);
     return true;
   }
-  void add_units(Int128 units, int units_scale, uint64_t values, Arena& heap);
   void add_large(const Number& value, Arena& heap);
   void move_units_to_rest(Arena& heap);
   Fraction fraction() const;

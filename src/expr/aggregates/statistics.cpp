@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "base/message.h"
-#include "expr/aggregates/exact_sum.h"
+#include "expr/aggregates/compact_sum.h"
 #include "expr/aggregates/factories.h"
 #include "expr/aggregates/typed_aggregate.h"
 
@@ -33,40 +33,23 @@ class Numeric : public MergingAggregate<State> {
   }
 };
 
-// Judging by the first few.
-bool look_alike(const Number* numbers, size_t count) {
-  return std::all_of(numbers, numbers + std::min<size_t>(count, 16), [&](const Number& number) {
-    return number.kind == Number::Kind::small && number.scale == numbers->scale;
-  });
-}
-
-class Summing : public Numeric<ExactSum> {
+class Sum final : public Numeric<CompactSum> {
  public:
   using Numeric::Numeric;
 
-  void update(States states, const AggregateInput& input, const Batch& batch, Ordinal first,
-              Arena& heap) const final {
-    const Number* numbers = input.numbers;
-    if (!look_alike(numbers, states.count)) return Numeric::update(states, input, batch, first, heap);
-    for (size_t i = 0; i < states.count; ++i) as_state(states[i]).add_alike(numbers[i], heap);
+  Column finish(States states, Arena& arena) const override {
+    const Column totals = results(states, arena, [](const CompactSum& sum) { return sum.total(); });
+    for (size_t i = 0; i < states.count; ++i) in_range(totals.numbers[i]);
+    return totals;
   }
 };
 
-class Sum final : public Summing {
+class Mean final : public Numeric<CompactSum> {
  public:
-  using Summing::Summing;
+  using Numeric::Numeric;
 
   Column finish(States states, Arena& arena) const override {
-    return results(states, arena, [this](const ExactSum& sum) { return in_range(sum.total()); });
-  }
-};
-
-class Mean final : public Summing {
- public:
-  using Summing::Summing;
-
-  Column finish(States states, Arena& arena) const override {
-    return results(states, arena, [](const ExactSum& sum) { return sum.mean(); });
+    return results(states, arena, [](const CompactSum& sum) { return sum.mean(); });
   }
 };
 

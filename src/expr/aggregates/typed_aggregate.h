@@ -31,8 +31,10 @@ class TypedAggregate : public Aggregate {
   // A column of result(state): Numbers or Fields.
   template <class Result>
   static Column results(States states, Arena& arena, Result result) {
-    auto* values = arena.array<std::invoke_result_t<Result, const State&>>(states.count);
-    for (size_t i = 0; i < states.count; ++i) values[i] = result(as_state(states[i]));
+    using Value = std::invoke_result_t<Result, const State&>;
+    auto* values = arena.array<Value>(states.count);
+    // Built in place: copying a value that was just written in parts stalls.
+    for (size_t i = 0; i < states.count; ++i) new (values + i) Value(result(as_state(states[i])));
     return Column::of(values);
   }
 

@@ -5,7 +5,7 @@
 
 namespace wring {
 
-GroupReducer::Group GroupReducer::start_group(SortRecord record, Arena& heap) const {
+inline GroupReducer::Group GroupReducer::start_group(SortRecord record, Arena& heap) const {
   const char* key = record.payload().data();
   const size_t size = decode_count(key);
   return {record.group(), {key, size}, heap.zeroed(layout_.row_size)};

@@ -12,6 +12,7 @@ struct ValueCount {
 };
 
 constexpr size_t kCountKeySize = 9;
+constexpr size_t kForgetEvery = 1 << 16;
 
 size_t max_group_key_size(std::string_view key, size_t keys) {
   return kCountKeySize + 2 * (max_key_size(key.size()) + keys * max_key_size(0));
@@ -125,11 +126,12 @@ char* GroupTables::write_group_key(char* out, size_t grouping, size_t id) {
 }
 
 void GroupTables::flush_states(size_t grouping, SortLane& lane) {
-  const KeyTable& groups = tables_[grouping].groups;
+  KeyTable& groups = tables_[grouping].groups;
   for (size_t id = 0; id < groups.size(); ++id) {
+    if (id % kForgetEvery == kForgetEvery - 1) groups.forget_before(id);
     const char* const row = groups.state(id);
     saved_.resize(0);
-    saved_.append({row + layout_.tags_offset, layout_.tag_count});
+    if (layout_.tag_count > 0) saved_.append({row + layout_.tags_offset, layout_.tag_count});
     for (size_t a = 0; a < layout_.aggregates.size(); ++a)
       layout_.aggregates[a]->save(row + layout_.offsets[a], saved_);
 
@@ -144,10 +146,11 @@ void GroupTables::flush_states(size_t grouping, SortLane& lane) {
 }
 
 void GroupTables::flush_values(size_t grouping, size_t value_index, SortLane& lane) {
-  const KeyTable& values = tables_[grouping].values[value_index];
+  KeyTable& values = tables_[grouping].values[value_index];
   const size_t aggregate = layout_.value_aggregates[value_index];
   const char mark = layout_.aggregates[aggregate]->info().decimal.mark;
   for (size_t id = 0; id < values.size(); ++id) {
+    if (id % kForgetEvery == kForgetEvery - 1) values.forget_before(id);
     const std::string_view key = values.key(id);
     const auto group = load<uint32_t>(key.data());
     const auto count = load<ValueCount>(values.state(id));
@@ -166,11 +169,11 @@ void GroupTables::flush_values(size_t grouping, size_t value_index, SortLane& la
 
 void GroupTables::flush(SortLane& lane) {
   for (size_t g = 0; g < tables_.size(); ++g) {
-    flush_states(g, lane);
     for (size_t v = 0; v < tables_[g].values.size(); ++v) {
       flush_values(g, v, lane);
       tables_[g].values[v].clear();
     }
+    flush_states(g, lane);
     tables_[g].groups.clear();
   }
   heap_.clear();
