@@ -49,7 +49,10 @@ inline char* copy_padded(char* to, const char* from, size_t size) {
   constexpr size_t kStep = 32;
   size_t done = 0;
   do {
-    std::memcpy(to + done, from + done, kStep);
+    // No memcpy, since what is read past the source's end may be the destination.
+    using Half = char __attribute__((vector_size(kStep / 2)));
+    store(to + done, load<Half>(from + done));
+    store(to + done + sizeof(Half), load<Half>(from + done + sizeof(Half)));
     done += kStep;
   } while (done < size);
   return to + size;
