@@ -192,7 +192,9 @@ void customers(Job& job) {
 
 void events(Job& job) {
   Random& random = job.random;
-  const auto sometimes = [&](uint64_t count, std::string text) { return random.one_in(count) ? text : ""; };
+  const auto sometimes = [&](uint64_t count, const std::string& text) {
+    return random.one_in(count) ? text : "";
+  };
   std::vector<std::string> header = {"id",   "user",  "action", "day",   "city",
                                      "note", "score", "weight", "bytes", "status"};
   for (int i = 1; i <= 15; ++i) header.push_back('m' + digits(i));

@@ -31,8 +31,9 @@ static bool fails(const char* call) {
 // Not messages, nor the kernel's files about limits.
 static bool carries_data(int descriptor) {
   struct statfs status;
-  return descriptor != STDERR_FILENO && fstatfs(descriptor, &status) == 0 && status.f_type != PROC_SUPER_MAGIC &&
-         status.f_type != CGROUP_SUPER_MAGIC && status.f_type != CGROUP2_SUPER_MAGIC;
+  return descriptor != STDERR_FILENO && fstatfs(descriptor, &status) == 0 &&
+         status.f_type != PROC_SUPER_MAGIC && status.f_type != CGROUP_SUPER_MAGIC &&
+         status.f_type != CGROUP2_SUPER_MAGIC;
 }
 
 ssize_t read(int descriptor, void* out, size_t size) {

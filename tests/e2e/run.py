@@ -23,7 +23,7 @@ END_OF_COMMAND = "--end of command--"
 MAX_DIFF_LINES = 40
 
 # The environment of each strategy. {tools} is the folder that prepare_tools fills.
-STRATEGIES = {
+STRATEGIES: dict[str, dict[str, str]] = {
     "default": {},
     "serial": {"WRING_OPTIONS": "--threads 1"},
     "blocks": {"WRING_OPTIONS": "--threads 3 --block-size 64"},
