@@ -223,7 +223,9 @@ class Detector {
       if (record.trouble != nullptr) {
         throw Error(
             "{}: the header {} has {}; quote=none reads quotes as data, and skip= passes over a title",
-            where(), show(record.text), is_open ? "a quote that never closes" : "text after a closing quote");
+            where(), show(record.text),
+            record.kind == Kind::text_after_quote ? "text after a closing quote"
+                                                  : "a quote that never closes");
       }
       std::vector<std::string> names;
       for (const Field& cell : cells.items()) {

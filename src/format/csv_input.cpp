@@ -1,5 +1,6 @@
 #include <cstring>
 
+#include "base/budget.h"
 #include "base/error.h"
 #include "base/message.h"
 #include "format/csv_grid.h"
@@ -85,16 +86,17 @@ class CsvScanner final : public Scanner {
     starts.push_back(0);
     bool quote_is_open = false;
     while (builder.consumed() < block.text.size() && !builder.stopped()) {
-      const CsvRecord record = parse_csv_record(block.text.substr(builder.consumed()), block.at_end, dialect_,
-                                                shape_.width, fields, arena);
+      CsvRecord record = parse_csv_record(block.text.substr(builder.consumed()), block.at_end, dialect_,
+                                          shape_.width, fields, arena);
       quote_is_open = record.kind == Kind::open_quote && !block.at_end;
       if (quote_is_open || record.kind == Kind::incomplete) break;
+      if (record.kind == Kind::open_quote) record = cut_at_stray_quote(record, block.text.end());
       if (is_good(record)) {
         builder.add_record();
         starts.push_back(static_cast<uint32_t>(fields.size()));
       } else {
         fields.truncate(starts.items().back());
-        set_aside(record, builder);
+        set_aside(record, block, builder);
       }
       builder.pass(record.size, record.lines);
     }
@@ -109,7 +111,7 @@ class CsvScanner final : public Scanner {
            (record.fields == shape_.width || (pads_short_ && record.fields < shape_.width));
   }
 
-  void set_aside(const CsvRecord& record, ScanBuilder& builder) const {
+  void set_aside(const CsvRecord& record, const Block& block, ScanBuilder& builder) const {
     if (record.kind == Kind::blank || record.kind == Kind::comment)
       return builder.add_skipped(record.kind == Kind::blank);
     const auto is_odd = [](unsigned char byte) {
@@ -128,9 +130,15 @@ class CsvScanner final : public Scanner {
     const std::string column = record.trouble_field < shape_.width
                                    ? "column " + printable(heading.columns[record.trouble_field].name)
                                    : fmt::format("field {}", record.trouble_field + 1);
-    if (record.kind == Kind::open_quote) {
-      return builder.add_bad(record.text, "a quote that never closes in " + column,
-                             "quote=none reads quotes as data");
+    if (record.kind == Kind::stray_quote) {
+      // All that was held while the quote seemed open is now one block, whose fields outweigh its text.
+      const bool can_resume = block.stops_at_bad || block.text.size() <= std::max(Reservation::limit() / 4,
+                                                                                  4 * settings().block_size);
+      return builder.add_bad(
+          record.text, "a quote that never closes in " + column,
+          can_resume ? "quote=none reads quotes as data"
+                     : "quote=none reads quotes as data, or a larger --memory lets the read resume below it",
+          can_resume);
     }
     builder.add_bad(record.text, "text after a closing quote in " + column,
                     is_odd(*record.trouble) ? kScrub

@@ -1,5 +1,7 @@
 #include "format/csv_parser.h"
 
+#include <algorithm>
+
 #include "format/find_byte.h"
 #include "format/line_ends.h"
 
@@ -33,12 +35,16 @@ class RecordParser {
     for (;; ++at_) {
       if (spaces_ != Spaces::none) skip_leading_spaces(count == 0);
       const bool is_quoted = at_ < end_ && quote_ == *at_;
-      const std::string_view value = is_quoted ? quoted(count) : bare();
+      const std::string_view value = is_quoted ? quoted(count, most_fields) : bare();
       content |= value.size() | (is_quoted ? 1 : 0);
       if (count++ < most_fields) fields.push_back(Field(value));
       if (at_ == end_ || *at_ != delimiter_) break;
     }
     record_.fields = count;
+    if (record_.kind == Kind::stray_quote) {
+      record_.text = {begin_, at_};
+      return cut_at_stray_quote(record_, end_);
+    }
     const auto is_space = [this](char byte) { return is_padding(byte); };
     if (content == 0 || (count == 1 && std::all_of(begin_, at_, is_space))) record_.kind = Kind::blank;
     return finish(at_end);
@@ -80,7 +86,7 @@ class RecordParser {
     return at + 1 + (ends_line(at[1]) ? line_end_size(at + 1, end_) : 1);
   }
 
-  std::string_view quoted(size_t index) {
+  std::string_view quoted(size_t index, size_t width) {
     const char quote = *quote_;
     const char* const begin = ++at_;
     bool is_plain = true;
@@ -108,10 +114,28 @@ class RecordParser {
     const std::string_view inside(begin, at_++);
     if (spaces_ == Spaces::all) at_ = after_padding(at_);
     if (at_ < end_ && *at_ != delimiter_ && !ends_line(*at_)) {
+      if (is_stray(inside, width)) {
+        report(Kind::stray_quote, begin - 1, index);
+        return inside;
+      }
       if (record_.kind == Kind::data) report(Kind::text_after_quote, at_, index);
       bare();
     }
     return is_plain ? inside : unescape(inside, true);
+  }
+
+  // For quotes with text after them: whether the first has swallowed other records. It has if the second,
+  // on a later line, opens a field there, or if the first whole line between them is shaped like a record.
+  [[gnu::noinline]] bool is_stray(std::string_view inside, size_t width) const {
+    const size_t line_end = inside.find_first_of("\r\n");
+    if (line_end == std::string_view::npos) return false;
+    const char before = inside[inside.find_last_not_of(*quote_)];
+    if (before == delimiter_ || ends_line(before)) return true;
+    const size_t next = inside.find_first_not_of("\r\n", line_end);
+    const size_t next_end = inside.find_first_of("\r\n", next);
+    if (next_end == std::string_view::npos || width < 2) return false;
+    return static_cast<size_t>(std::ranges::count(inside.substr(next, next_end - next), delimiter_)) ==
+           width - 1;
   }
 
   // An escape before anything but structure stays, so that \N and C:\temp survive.
@@ -165,6 +189,15 @@ class RecordParser {
   RecordParser parser(padded, dialect, arena);
   if (!dialect.comment.empty() && padded.starts_with(dialect.comment)) return parser.comment(at_end);
   return parser.parse(at_end, most_fields, fields);
+}
+
+CsvRecord cut_at_stray_quote(CsvRecord record, const char* end) {
+  const char* const line_end = find_line_end(record.trouble, end);
+  record.kind = Kind::stray_quote;
+  record.text = {record.text.begin(), line_end};
+  record.size = record.text.size() + (line_end < end ? line_end_size(line_end, end) : 0);
+  record.lines = count_line_ends({record.text.data(), record.size});
+  return record;
 }
 
 }  // namespace wring

@@ -28,8 +28,9 @@ struct CsvRecord {
     blank,  // Only separators, or only spaces.
     comment,
     text_after_quote,
-    open_quote,  // The text ended inside quotes.
-    incomplete,  // The text ended elsewhere, and more may follow.
+    stray_quote,  // Never closed, so the record ends with the line on which it opens.
+    open_quote,   // The text ended inside quotes.
+    incomplete,   // The text ended elsewhere, and more may follow.
   };
   Kind kind = Kind::data;
   size_t fields = 0;
@@ -45,5 +46,8 @@ struct CsvRecord {
 // `at_end` says that no text follows. A CR as the last byte ends a line.
 CsvRecord parse_csv_record(std::string_view padded, bool at_end, const CsvDialect& dialect,
                            size_t most_fields, ArenaList<Field>& fields, Arena& arena);
+
+// Makes `record`, whose trouble is an opening quote, a stray_quote. `end` is that of the parsed text.
+CsvRecord cut_at_stray_quote(CsvRecord record, const char* end);
 
 }  // namespace wring

@@ -58,13 +58,14 @@ bool RecordWalker::next_record(const Table& table) {
   unescaped_.emplace(arena_);
   const CsvRecord record =
       parse_csv_record(text, at_end, table.layout.dialect, table.layout.names.size(), fields_, arena_);
-  const bool is_open = record.kind == Parsed::open_quote;
+  const bool is_stray = record.kind == Parsed::stray_quote;
+  const bool is_open = is_stray || record.kind == Parsed::open_quote;
   if (record.kind == Parsed::incomplete || is_open) {
-    if (!is_capped && !piece_.at_end) return false;
+    if (!is_stray && !is_capped && !piece_.at_end) return false;
     // What follows an unclosed quote is most likely records again, from the next line on.
     const size_t trouble = is_open ? offset_of(record.trouble) : begin_;
-    if (is_capped || at_end) {
-      add(is_capped ? Kind::oversize : Kind::quote, trouble, is_open ? 1 : 0);
+    if (is_stray || is_capped || at_end) {
+      add(is_capped && !is_stray ? Kind::oversize : Kind::quote, trouble, is_open ? 1 : 0);
       findings_.back().opens_quote = is_open;
       ++tally_.records;
       ++tally_.unscrubbable;
