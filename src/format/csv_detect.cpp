@@ -98,8 +98,11 @@ class Detector {
     constexpr size_t kMostRows = 1000;
     std::optional<CsvRow> first;
     size_t titles = 0;
-    bool like_words = true;  // Two single words are a column, whose records must not wait for more.
-    for (size_t at = 0, rows = 0; rows < kMostRows && titles < (like_words ? 2 : kMostTitles);) {
+    // A few single words are a column, whose records must not wait for more. Titles start with a capital.
+    const std::string_view top = sample_.line(0).text;
+    const size_t most_words = !top.empty() && std::isupper(static_cast<unsigned char>(top[0])) != 0 ? 4 : 2;
+    bool like_words = true;
+    for (size_t at = 0, rows = 0; rows < kMostRows && titles < (like_words ? most_words : kMostTitles);) {
       const auto [line, next] = sample_.line(at);
       if (line.starts_with('#') && (titles == 0 || reads_as_remark(line)) &&
           !(at == 0 && heads_hash_records(line))) {
