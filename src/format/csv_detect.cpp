@@ -159,7 +159,8 @@ class Detector {
         if (is_remark && reads_as_sentence(row, head)) refuse(at, lines, lines + 1);
         break;
       }
-      if (row.filled == 0 && row.width > 0) loose_title.reset();
+      // A lone "" is how a one-column file spells a missing value, so it sets no title off.
+      if (row.filled == 0 && row.width > 0 && line != "\"\"") loose_title.reset();
       if (row.filled == 1 && !loose_title) loose_title.emplace(at, lines);
       at = row.end;
       lines += row.lines;
