@@ -87,6 +87,12 @@ void apply_format(const Options& given, ReadRequest& request) {
   std::vector<std::string> names;
   for (const InputFormat& format : input_formats()) names.emplace_back(format.name);
   if (const auto index = given.choice("format", names)) request.format = &input_formats()[*index];
+  // A file's name is only a hint of its separator, but these formats state it.
+  std::optional<char>& delimiter = request.options.csv.delimiter;
+  if (request.format != nullptr && !delimiter) {
+    if (request.format->open == open_tsv) delimiter = '\t';
+    if (request.format->open == open_psv) delimiter = '|';
+  }
   check_option(given, "format", [&](const std::string&) {
     const bool has_layout = given.find("fixed") != nullptr || given.find("copybook") != nullptr;
     if (has_layout != (request.format->open == open_fixed)) {
