@@ -150,7 +150,10 @@ ExprPtr make_number(const Call& call) {
     if (!read_numbers(fields, batch.size, mark, out)) return;
     const Values<Number> otherwise = fallback ? fallback->numbers(batch, arena) : Values<Number>();
     for (size_t i = 0; i < batch.size; ++i) {
-      if (out[i].is_text()) out[i] = read_money(fields[i].view(), mark);
+      if (!out[i].is_text()) continue;
+      // In a semicolon file the point is only a default, and 1,500 may well be one and a half.
+      if (mark == '.') check_decimal_mark(fields[i], i, value.info);
+      out[i] = read_money(fields[i].view(), mark);
       if (!out[i].is_text()) continue;
       check_decimal_mark(fields[i], i, value.info);
       if (!fallback) {

@@ -85,10 +85,11 @@ void throw_not_number(const Field& field, size_t row, const ColumnInfo& column) 
 
 void check_decimal_mark(const Field& field, size_t row, const ColumnInfo& column) {
   if (!column.decimal.inferred || !has_other_mark(field, column)) return;
-  throw RowError(row,
-                 "{}, but the first records had \"{}\" as their decimal mark; say which is right with read "
-                 "decimal=\",\" or decimal=\".\"",
-                 describe_value(column, field), column.decimal.mark);
+  throw RowError(
+      row,
+      "{}, but the first records did not show \"{}\" to be the decimal mark; say which is right with read "
+      "decimal=\",\" or decimal=\".\"",
+      describe_value(column, field), other_mark(column));
 }
 
 void throw_not_utf8(const Field& field, size_t row, const ColumnInfo& column) {

@@ -142,8 +142,8 @@ void Tables::match_columns(Table& table) const {
   }
   if (heading.decimal_mark.value_or(schema_.decimal_mark) != schema_.decimal_mark) {
     throw Error(
-        "{}: has decimal {}, unlike the other input; read the files apart, each with its decimal=, and "
-        "append them, or give one decimal= for all",
+        "{}: has decimal {}, unlike the other input; give one decimal= for all, or read the files in "
+        "separate runs",
         where(), schema_.decimal_mark == ',' ? "points" : "commas");
   }
 }
