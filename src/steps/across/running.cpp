@@ -2,6 +2,7 @@
 
 #include "base/message.h"
 #include "data/arithmetic.h"
+#include "data/order_key.h"
 #include "expr/aggregates/kept_field.h"
 #include "steps/sort_keys.h"
 
@@ -139,7 +140,8 @@ class CumulativeExtreme final : public Stateful<Best> {
       Best& best = state(call, i);
       const Field& field = call.input.fields[i];
       const Number& number = call.input.numbers[i];
-      if (!field.missing() && !number.missing() && (best.field.missing() || beats(field, number, best, i))) {
+      if (!field.missing() && !number.missing() &&
+          (best.field.missing() || beats(field, number, best, i, call.arena))) {
         best.field.assign(field, call.heap);
         best.number = number;
       }
@@ -148,15 +150,17 @@ class CumulativeExtreme final : public Stateful<Best> {
   }
 
  private:
-  bool beats(const Field& field, const Number& number, const Best& best, size_t row) const {
+  bool beats(const Field& field, const Number& number, const Best& best, size_t row, Arena& arena) const {
     if (number.is_text() != best.number.is_text()) {
       throw RowError(
           row,
           "{0} mixes numbers and text ({1}, {2}); use missing= or number({0}), or text({0}) to compare bytes",
           printable(info_.name), show(best.field.view()), show(field.view()));
     }
-    const int order =
-        number.is_text() ? field.view().compare(best.field.view()) : compare(number, best.number);
+    int order = number.is_text() ? field.view().compare(best.field.view()) : compare(number, best.number);
+    // Texts of over 38 digits may differ where their doubles do not.
+    if (order == 0 && (number.kind == Number::Kind::real || best.number.kind == Number::Kind::real))
+      order = compare_values(field, info_.decimal.mark, best.field.copy(arena), info_.decimal.mark);
     return sign_ > 0 ? order > 0 : order < 0;
   }
 
