@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "base/error.h"
+#include "data/decimal_marks.h"
 
 namespace wring {
 namespace {
@@ -68,9 +68,17 @@ void split_key(std::string_view key, std::span<Field> fields) {
   fields.back() = Field(at, key.end() - at);
 }
 
-std::span<const Field*> key_columns(const Batch& batch, const std::vector<size_t>& columns, Arena& arena) {
+std::span<const Field*> key_columns(const Batch& batch, const std::vector<size_t>& columns, char decimal_mark,
+                                    Arena& arena) {
   const std::span result(arena.array<const Field*>(columns.size()), columns.size());
-  for (size_t i = 0; i < columns.size(); ++i) result[i] = batch.fields(columns[i], arena);
+  for (size_t k = 0; k < columns.size(); ++k) {
+    result[k] = batch.fields(columns[k], arena);
+    if (decimal_mark == '.') continue;
+    auto* respelled = arena.array<Field>(batch.size);
+    for (size_t i = 0; i < batch.size; ++i)
+      respelled[i] = with_decimal_mark(result[k][i], '.', decimal_mark, arena);
+    result[k] = respelled;
+  }
   return result;
 }
 

@@ -14,7 +14,9 @@ const Field* combine_keys(std::span<const Field* const> columns, size_t count, A
 // The reverse, for one key.
 void split_key(std::string_view key, std::span<Field> fields);
 
-std::span<const Field*> key_columns(const Batch& batch, const std::vector<size_t>& columns, Arena& arena);
+// With computed numbers spelled as `decimal_mark` would write them.
+std::span<const Field*> key_columns(const Batch& batch, const std::vector<size_t>& columns, char decimal_mark,
+                                    Arena& arena);
 
 struct HashedKey {
   // Up to 15 bytes, then zeros, with the size in the last byte. A longer key is its address and its size.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "data/decimal_marks.h"
 #include "format/csv_quote.h"
 
 namespace wring {
@@ -9,15 +10,6 @@ namespace {
 
 // A line is its pieces with delimiters between. A piece is a run of raw columns, or one encoded column.
 using Pieces = std::span<const Field* const>;
-
-void respell_decimals(Field* fields, size_t count, char mark, Arena& arena) {
-  for (Field& field : std::span(fields, count)) {
-    if (field.tag != Tag::exact && field.tag != Tag::real) continue;
-    char* const text = arena.array<char>(field.size);
-    std::replace_copy(field.data, field.data + field.size, text, '.', mark);
-    field.data = text;
-  }
-}
 
 // How many columns from `first` on are neighbours in one grid.
 size_t run_length(std::span<const Column> columns, size_t first) {
@@ -37,7 +29,8 @@ const Field* encode_column(const Column& column, size_t count, const CsvStyle& s
   if (column.numbers != nullptr && numbers_are_safe) return values;
   auto* piece = arena.array<Field>(count);
   std::copy_n(values, count, piece);
-  if (style.decimal_mark != '.') respell_decimals(piece, count, style.decimal_mark, arena);
+  for (size_t i = 0; style.decimal_mark != '.' && i < count; ++i)
+    piece[i] = with_decimal_mark(piece[i], '.', style.decimal_mark, arena);
   quote_where_needed(piece, count, style.delimiter, arena);
   return piece;
 }

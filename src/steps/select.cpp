@@ -90,7 +90,8 @@ class Last final : public Select {
     const OrdinalKeys ordinals(ordinals_.count(batch, worker));
     if (worker.report_fault(batch)) return;
     Arena& arena = worker.arena;
-    const Field* keys = combine_keys(key_columns(batch, keys_, arena), batch.size, arena);
+    const Field* keys =
+        combine_keys(key_columns(batch, keys_, schema_.decimal_mark, arena), batch.size, arena);
     const Rows rows = last_in_batch(keys, batch.size, worker);
     const Field* groups = nullptr;
     if (!keys_.empty())

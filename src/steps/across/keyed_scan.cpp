@@ -100,7 +100,8 @@ void KeyedScan::consume(const Batch& input, Worker& worker) {
   const KeyedFunction::Input prepared =
       on_valid_prefix(batch, [&] { return function_->prepare(batch, arena); });
   const HashedKey* keys =
-      hash_keys(combine_keys(key_columns(batch, keys_, arena), batch.size, arena), batch.size, arena);
+      hash_keys(combine_keys(key_columns(batch, keys_, schema_.decimal_mark, arena), batch.size, arena),
+                batch.size, arena);
 
   bool holds = false;
   Batch computed;
@@ -152,7 +153,7 @@ Batch KeyedScan::thinned(const Batch& batch, Arena& arena) const {
 void KeyedScan::hold_waiting(const Batch& batch, Worker& worker) {
   if (batch.size == 0) return;
   Arena& arena = worker.arena;
-  const Field* keys = combine_keys(key_columns(batch, keys_, arena), batch.size, arena);
+  const Field* keys = combine_keys(key_columns(batch, keys_, schema_.decimal_mark, arena), batch.size, arena);
   waiting_.add(batch, group_keys(keys, batch.size, arena), last_column(batch, arena), worker);
 }
 

@@ -38,7 +38,8 @@ class Lookahead final : public Operator {
     Batch batch = input;
     const Field* values =
         on_valid_prefix(batch, [&] { return value_ ? value_->fields(batch, arena) : nullptr; });
-    const Field* keys = combine_keys(key_columns(batch, keys_, arena), batch.size, arena);
+    const Field* keys =
+        combine_keys(key_columns(batch, keys_, schema_.decimal_mark, arena), batch.size, arena);
     const auto value_at = [&](size_t row) { return values != nullptr ? values[row] : truth(false); };
 
     auto* results = arena.array<Field>(batch.size);

@@ -88,7 +88,7 @@ void Pairing::send(Pairs& pairs, const Batch& frame, Consumer& out, Worker& work
 
 const Field* Pairing::keys(const Batch& batch, const Schema& schema, const std::vector<size_t>& columns,
                            Arena& arena) {
-  const std::span<const Field*> parts = key_columns(batch, columns, arena);
+  const std::span<const Field*> parts = key_columns(batch, columns, schema.decimal_mark, arena);
   for (size_t k = 0; k < parts.size(); ++k) require_utf8(parts[k], batch.size, schema[columns[k]]);
   const Field* combined = combine_keys(parts, batch.size, arena);
   if (parts.size() == 1) return combined;

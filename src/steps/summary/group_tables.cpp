@@ -117,8 +117,10 @@ char* GroupTables::write_group_key(char* out, size_t grouping, size_t id) {
   if (layout_.keys_name_grouping()) out = encode_count(out, grouping);
   split_key(groups.key(id), std::span(key_fields_).first(keys.size()));
   for (size_t k = 0; k < keys.size(); ++k) {
-    if (layout_.tag_count > 0)
-      key_fields_[k].tag = static_cast<Tag>(groups.state(id)[layout_.tags_offset + keys[k]]);
+    if (layout_.tag_count > 0) {
+      respelled_.clear();
+      key_fields_[k] = layout_.tagged_key(key_fields_[k], keys[k], groups.state(id), respelled_);
+    }
     ValueKind kind{};
     out = encode_group_value(out, key_fields_[k], layout_.key_infos[keys[k]].decimal.mark, kind);
   }
@@ -156,9 +158,8 @@ void GroupTables::flush_values(size_t grouping, size_t value_index, SortLane& la
     const auto count = load<ValueCount>(values.state(id));
     const Field value(key.substr(sizeof group), static_cast<Tag>(count.tag));
 
-    char* const begin =
-        lane.begin(max_group_key_size(tables_[grouping].groups.key(group), key_fields_.size()) +
-                   2 * kCountKeySize + 3 * max_key_size(value.size));
+    const size_t key_room = max_group_key_size(tables_[grouping].groups.key(group), key_fields_.size());
+    char* const begin = lane.begin(key_room + 2 * kCountKeySize + 3 * max_key_size(value.size));
     char* const group_end = write_group_key(begin, grouping, group);
     ValueKind kind{};
     char* const key_end = encode_group_value(encode_count(group_end, aggregate), value, mark, kind);

@@ -37,6 +37,7 @@ class GroupTables {
   const SummaryLayout& layout_;
   std::vector<Tables> tables_;
   Arena heap_;
+  Arena respelled_;
   Buffer saved_;
   std::vector<Field> key_fields_;
 };

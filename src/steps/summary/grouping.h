@@ -10,6 +10,7 @@
 
 #include <vector>
 
+#include "data/decimal_marks.h"
 #include "expr/aggregate.h"
 
 namespace wring {
@@ -25,6 +26,7 @@ struct SummaryLayout {
   std::vector<ColumnInfo> key_infos;
   std::vector<Grouping> groupings;
   std::vector<AggregatePtr> aggregates;
+  char decimal_mark = '.';  // Of computed numbers in the tables' keys.
 
   std::vector<size_t> offsets;           // Of each aggregate's state in a group's row.
   std::vector<size_t> value_aggregates;  // Those that need every value.
@@ -40,6 +42,12 @@ struct SummaryLayout {
     }
     for (const ColumnInfo& key : key_infos) tag_count = key.tagged ? key_infos.size() : tag_count;
     tags_offset = std::exchange(row_size, row_size + (tag_count + 7) / 8 * 8);
+  }
+
+  // Key number `key` of the group whose row this is, as it came in.
+  Field tagged_key(Field field, size_t key, const char* row, Arena& arena) const {
+    field.tag = static_cast<Tag>(row[tags_offset + key]);
+    return with_decimal_mark(field, decimal_mark, '.', arena);
   }
 
   bool keys_name_grouping() const { return groupings.size() > 1 || key_columns.empty(); }

@@ -90,7 +90,7 @@ class Spread final : public Operator {
   void spread(const Batch& cells, bool final_morsel, Worker& worker) {
     constexpr size_t kMostFieldsInBatch = 1 << 16;
     Arena& arena = worker.arena;
-    const std::span<const Field*> key_fields = key_columns(cells, keys_, arena);
+    const std::span<const Field*> key_fields = key_columns(cells, keys_, '.', arena);
     const Field* keys = combine_keys(key_fields, cells.size, arena);
     const Field* values = cells.fields(name_column_ + 1, arena);
     auto* ids = arena.array<uint32_t>(cells.size);

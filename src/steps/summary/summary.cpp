@@ -121,6 +121,7 @@ class Summary final : public SortingOperator {
     }
     used_ = std::move(plan.used_);
     layout_ = std::move(plan.layout_);
+    layout_.decimal_mark = input.decimal_mark;
     layout_.lay_out();
   }
 
@@ -134,7 +135,7 @@ class Summary final : public SortingOperator {
     Arena& arena = worker.arena;
     Batch batch = input;
     const Ordinal first = ordinals_.count(batch, worker);
-    const std::span<const Field*> keys = key_columns(batch, layout_.key_columns, arena);
+    const std::span<const Field*> keys = key_columns(batch, layout_.key_columns, layout_.decimal_mark, arena);
     const std::span inputs(arena.array<AggregateInput>(layout_.aggregates.size()), layout_.aggregates.size());
     on_valid_prefix(batch, [&] {
       for (size_t a = 0; a < inputs.size(); ++a) inputs[a] = layout_.aggregates[a]->prepare(batch, arena);
