@@ -1,5 +1,8 @@
 #include "exec/pass.h"
 
+#include <pthread.h>
+#include <sched.h>
+
 #include <atomic>
 #include <mutex>
 #include <thread>
@@ -28,6 +31,21 @@ class CountedSource final : public Source {
   const Produce& produce_;
   std::atomic<size_t> next_ = 0;
 };
+
+// A kernel that packs work onto few CPUs can leave a new thread beside its busy parent for a second or more.
+// So it is started on the `distance`th CPU after the parent's, and is then free to move.
+void move_away(std::jthread& thread, size_t distance) {
+  cpu_set_t allowed;
+  int cpu = sched_getcpu();
+  if (cpu < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+  for (distance %= CPU_COUNT(&allowed); distance > 0; distance -= CPU_ISSET(cpu, &allowed) ? 1 : 0)
+    cpu = (cpu + 1) % CPU_SETSIZE;
+  cpu_set_t one;
+  CPU_ZERO(&one);
+  CPU_SET(cpu, &one);
+  pthread_setaffinity_np(thread.native_handle(), sizeof one, &one);
+  pthread_setaffinity_np(thread.native_handle(), sizeof allowed, &allowed);
+}
 
 }  // namespace
 
@@ -127,7 +145,7 @@ void in_parallel(size_t count, const std::function<void(size_t)>& task) {
   };
   if (count > 0) {
     std::vector<std::jthread> threads;
-    for (size_t index = 1; index < count; ++index) threads.emplace_back(guarded, index);
+    for (size_t index = 1; index < count; ++index) move_away(threads.emplace_back(guarded, index), index);
     guarded(0);
   }
   if (failure) std::rethrow_exception(failure);

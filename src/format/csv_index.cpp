@@ -5,6 +5,8 @@
 
 #include <bit>
 
+#include "format/line_ends.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "format/csv_index.cpp"
 #include <hwy/foreach_target.h>
@@ -206,8 +208,6 @@ HWY_EXPORT(mark_ends);
 
 namespace {
 
-bool is_line_end(char byte) { return byte == '\n' || byte == '\r'; }
-
 // As many line ends as records were seen, so if each stands where it should, every record has the right
 // width.
 bool records_are_regular(const CsvIndex& index, const CsvShape& shape) {
@@ -216,7 +216,7 @@ bool records_are_regular(const CsvIndex& index, const CsvShape& shape) {
   for (size_t record = 0; record < index.records; ++record) {
     const uint32_t begin = *last + 1;
     last += shape.width;
-    if (!is_line_end(index.text[*last])) return false;
+    if (!ends_line(index.text[*last])) return false;
     const uint32_t size = *last - begin;
     if (size <= shape.width && skips_blank && (size < shape.width || index.text[begin] == '\n')) return false;
   }
@@ -240,9 +240,8 @@ std::optional<CsvIndex> index_csv(std::string_view padded, const CsvShape& shape
 
   index.consumed = static_cast<uint32_t>(ends[static_cast<ptrdiff_t>(fields) - 1] + 1);
   if (index.consumed > 0 && padded.substr(index.consumed - 1, 2) == "\r\n") ++index.consumed;
-  for (size_t i = index.consumed; i < padded.size() && index.lines > index.records; ++i) {
-    if (padded[i] == '\r' || (padded[i] == '\n' && padded[i - 1] != '\r')) --index.lines;
-  }
+  if (index.records == 0) index.lines = 0;
+  if (index.lines > index.records) index.lines -= count_line_ends(padded.substr(index.consumed));
   return index;
 }
 

@@ -60,7 +60,7 @@ class ObjectEncoder : public Encoder {
       }
       std::string name(column.name.size() * kLongestEscape, '\0');
       name.resize(copy_escaped(name.data(), column.name) - name.data());
-      add_literal((literals_.empty() ? before + "{\"" : ",\"") + name + "\":");
+      add_literal(fmt::format("{}\"{}\":", literals_.empty() ? before + "{" : ",", name));
     }
     add_literal(std::string("}").append(after));
   }

@@ -50,7 +50,7 @@ Survey Checker::survey(const Piece& piece, Arena& arena) const {
     result.ends_mid_line = walker.is_mid_line();
   }
   const std::string_view text = piece.text.substr(0, result.consumed);
-  if (suspects_.count(text) > 0) count_characters(text, result.tally, arena);
+  count_characters(text, result.tally, arena);
   if (!is_regular || result.tally[Kind::invalid] > 0) result.tally.multibyte = multibyte_.count(text);
   return result;
 }
@@ -90,20 +90,24 @@ bool Checker::survey_regular(const Piece& piece, const Table& table, Survey& sur
   return !edges.has_spaces;
 }
 
+// In text suspects are few, so one pass finds them all and each is judged. In other bytes they are counted by
+// kind.
 void Checker::count_characters(std::string_view text, Tally& tally, Arena& arena) const {
+  if (subject_.nature == Nature::text) return judge_suspects(text, tally, arena);
   for (size_t kind = 0; kind < kClassKinds; ++kind) tally.findings[kind] = by_kind_[kind].count(text);
   for_each_member(by_kind_.back(), text, arena,
                   [&](size_t at) { tally[Kind::mojibake] += mojibake_at(text, at) ? 1 : 0; });
-  if (subject_.nature == Nature::text) gather_evidence(text, tally, arena);
 }
 
-void Checker::gather_evidence(std::string_view text, Tally& tally, Arena& arena) const {
-  if (tally.is_clean()) return;
+void Checker::judge_suspects(std::string_view text, Tally& tally, Arena& arena) const {
   const char delimiter = subject_.table ? subject_.table->layout.dialect.delimiter : '\n';
   const auto is_edge = [&](size_t at) {
     return at >= text.size() || text[at] == delimiter || ends_line(text[at]);
   };
   for_each_member(suspects_, text, arena, [&](size_t at) {
+    const std::optional<Finding> finding = judge_character(text, at);
+    if (!finding) return;
+    ++tally[finding->kind];
     const Rune rune = first_rune(text.substr(at));
     if (rune.stray()) {
       ++tally.strays[rune.code - kStrayBase - 0x80];

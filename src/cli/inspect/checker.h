@@ -26,7 +26,7 @@ class Checker {
  private:
   bool survey_regular(const Piece& piece, const Table& table, Survey& survey, Arena& arena) const;
   void count_characters(std::string_view text, Tally& tally, Arena& arena) const;
-  void gather_evidence(std::string_view text, Tally& tally, Arena& arena) const;
+  void judge_suspects(std::string_view text, Tally& tally, Arena& arena) const;
   std::optional<Finding> judge_character(std::string_view text, size_t at) const;
 
   const Subject& subject_;

@@ -111,7 +111,8 @@ void RecordSource::take_turn(const Claim& claim, Buffer& block, Outcome& outcome
   count(claim, outcome.scan);
 }
 
-// False if the scan can wait: a record of many blocks is scanned again only when it has grown by a quarter.
+// False if the scan can wait: a record of many blocks is scanned again only when it has doubled, and is as
+// long as the one before.
 bool RecordSource::join_leftover(const Claim& claim, Buffer& block) {
   claimer_.report_wrong_guess();
   leftover_.append(block.view());
@@ -119,8 +120,9 @@ bool RecordSource::join_leftover(const Claim& claim, Buffer& block) {
   const size_t charge = size - std::min(size, usual_block_size());
   const bool fits =
       size <= kMaxRecordSize && reservation_.try_grow(charge - std::min(charge, reservation_.size()));
-  const bool is_cheap = size <= std::max(16 * block.size(), 4 * kKiB);
-  if (fits && !is_cheap && !claim.is_last && size < leftover_scanned_ + leftover_scanned_ / 4) {
+  // Only a slow producer, whose blocks come short, needs its record noticed at once.
+  const bool is_cheap = size <= 4 * kKiB || (block.size() < claim_size_ / 2 && size <= 16 * block.size());
+  if (fits && !is_cheap && !claim.is_last && size < std::max(2 * leftover_scanned_, usual_record_size_)) {
     block.clear();
     return false;
   }
@@ -143,6 +145,9 @@ void RecordSource::keep_leftover(Buffer& block, Outcome& outcome) {
             : Error("{}this record is longer than {}", place_prefix(place_), limit));
     return;
   }
+  usual_record_size_ = outcome.scan.consumed > 0
+                           ? outcome.scan.consumed / std::max<size_t>(outcome.scan.records, 1)
+                           : usual_record_size_;
   leftover_scanned_ = size;
   if (outcome.scan.consumed == 0) {
     leftover_.swap(block);

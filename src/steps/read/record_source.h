@@ -61,6 +61,7 @@ class RecordSource final : public Source {
   Place place_ = kNowhere;
   Buffer leftover_;
   size_t leftover_scanned_ = 0;
+  size_t usual_record_size_ = 0;
   Reservation reservation_;
   bool failed_ = false;
   ReadTotals totals_;

@@ -38,38 +38,74 @@ size_t GroupReducer::feed_value(const Group& group, std::span<const SortEntry> e
   return taken;
 }
 
-// Returns the number of groups that are complete.
-size_t GroupReducer::absorb_all(const SortedMorsel& morsel, Group* groups, Worker& worker) {
-  const std::span<const SortEntry> entries = morsel.entries;
-  const bool spans_morsels = !layout_.value_aggregates.empty();
-  size_t count = 0;
-  Arena* heap = &worker.arena;
-  if (spans_morsels && open_.heap != nullptr) {
-    groups[count++] = open_.group;
-    heap = open_.heap.get();
-  }
-  std::unique_ptr<Arena> last_heap;
-  for (size_t i = 0; i < entries.size(); ++i) {
-    prefetch_ahead(entries, i);
-    const SortRecord record = entries[i].record();
-    if (!spans_morsels) {
-      if (i == 0 || !entries[i].same_key(entries[i - 1])) groups[count++] = start_group(record, *heap);
-    } else if (count == 0 || record.group() != groups[count - 1].order_key) {
-      if (record.group() == entries.back().record().group()) last_heap = std::make_unique<Arena>();
-      heap = last_heap != nullptr ? last_heap.get() : &worker.arena;
-      groups[count++] =
-          start_group(last_heap != nullptr ? SortRecord(heap->copy(record.bytes()).data()) : record, *heap);
-    }
-    if (record.after_group().size() > 1) {
-      i += feed_value(groups[count - 1], entries.subspan(i), *heap) - 1;
+// Absorbs records for as long as they are the group's, and returns the rest.
+GroupReducer::Entries GroupReducer::absorb(const Group& group, Entries entries, Arena& heap) const {
+  const SortEntry first = entries[0];
+  const bool has_values = !layout_.value_aggregates.empty();
+  do {
+    prefetch_ahead(entries, 0);
+    size_t taken = 1;
+    if (has_values && entries[0].record().after_group().size() > 1) {
+      taken = feed_value(group, entries, heap);
     } else {
-      merge_states(groups[count - 1], record, *heap);
+      merge_states(group, entries[0].record(), heap);
     }
+    entries = entries.subspan(taken);
+  } while (!entries.empty() &&
+           (has_values ? entries[0].record().group() == group.order_key : entries[0].same_key(first)));
+  return entries;
+}
+
+GroupReducer::Group* GroupReducer::absorb_whole_groups(Entries entries, Group* out, Arena& heap) const {
+  for (; !entries.empty(); ++out) {
+    *out = start_group(entries[0].record(), heap);
+    entries = absorb(*out, entries, heap);
   }
-  if (last_heap != nullptr) inherited_[worker].heap = std::exchange(open_.heap, std::move(last_heap));
-  if (!spans_morsels || morsel.final || count == 0) return count;
-  open_.group = groups[count - 1];
-  return count - 1;
+  return out;
+}
+
+GroupReducer::OpenGroup GroupReducer::open_group(Entries entries) const {
+  OpenGroup open{{}, std::make_unique<Arena>()};
+  open.group = start_group(SortRecord(open.heap->copy(entries[0].record().bytes()).data()), *open.heap);
+  absorb(open.group, entries, *open.heap);
+  return open;
+}
+
+// Only the morsel's first group can have begun earlier, so only it waits for its turn. `groups` has room for
+// two more before it.
+std::span<const GroupReducer::Group> GroupReducer::absorb_with_values(const SortedMorsel& morsel,
+                                                                      Group* groups, Worker& worker) {
+  const Entries entries = morsel.entries;
+  if (entries.empty()) return {};
+  const auto group_of = [](const SortEntry& entry) { return entry.record().group(); };
+  const auto first_end = std::partition_point(entries.begin(), entries.end(), [&](const SortEntry& entry) {
+    return group_of(entry) == group_of(entries.front());
+  });
+  const auto last_begin = std::partition_point(first_end, entries.end(), [&](const SortEntry& entry) {
+    return group_of(entry) != group_of(entries.back());
+  });
+  const Entries first(entries.begin(), first_end);
+  Group* begin = groups;
+  Group* end = absorb_whole_groups({first_end, last_begin}, groups, worker.arena);
+  OpenGroup last = last_begin != entries.end() ? open_group({last_begin, entries.end()}) : OpenGroup();
+  for (size_t i = 0; i < first.size(); ++i) prefetch_ahead(first, i);
+
+  Closed& closed = closed_[worker];
+  closed.clear();
+  in_order(turnstile_, morsel.frame(), [&] {
+    if (open_.heap != nullptr && open_.group.order_key == group_of(first[0])) {
+      absorb(open_.group, first, *open_.heap);
+    } else {
+      closed.push_back(std::exchange(open_, open_group(first)));
+    }
+    if (last.heap == nullptr) return;
+    closed.push_back(std::exchange(open_, std::move(last)));
+  });
+  for (auto group = closed.rbegin(); group != closed.rend(); ++group) {
+    if (group->heap != nullptr) *--begin = group->group;
+  }
+  if (morsel.final) *end++ = open_.group;
+  return {begin, end};
 }
 
 Batch GroupReducer::finish(std::span<const Group> groups, const Batch& frame, Arena& arena) const {
@@ -88,8 +124,7 @@ Batch GroupReducer::finish(std::span<const Group> groups, const Batch& frame, Ar
     rows[i] = groups[i].row;
     split_key(groups[i].key, {parts, grouping.keys.size()});
     for (size_t k = 0; k < grouping.keys.size(); ++k) {
-      if (layout_.tag_count > 0)
-        parts[k].tag = static_cast<Tag>(rows[i][layout_.tags_offset + grouping.keys[k]]);
+      if (layout_.tag_count > 0) parts[k] = layout_.tagged_key(parts[k], grouping.keys[k], rows[i], arena);
       key_fields[grouping.keys[k] * count + i] = parts[k];
     }
   }
@@ -104,14 +139,12 @@ Batch GroupReducer::finish(std::span<const Group> groups, const Batch& frame, Ar
 }
 
 Batch GroupReducer::reduce(const SortedMorsel& morsel, Worker& worker) {
-  auto* groups = worker.arena.array<Group>(morsel.entries.size() + 1);
-  size_t count = 0;
-  if (layout_.value_aggregates.empty()) {
-    count = absorb_all(morsel, groups, worker);
-  } else {
-    in_order(turnstile_, morsel.frame(), [&] { count = absorb_all(morsel, groups, worker); });
-  }
-  return finish({groups, count}, morsel.frame(), worker.arena);
+  Group* const room = worker.arena.array<Group>(morsel.entries.size() + 3) + 2;
+  const std::span<const Group> groups =
+      layout_.value_aggregates.empty()
+          ? std::span<const Group>(room, absorb_whole_groups(morsel.entries, room, worker.arena))
+          : absorb_with_values(morsel, room, worker);
+  return finish(groups, morsel.frame(), worker.arena);
 }
 
 }  // namespace wring

@@ -28,16 +28,22 @@ class GroupReducer {
     std::unique_ptr<Arena> heap;
   };
 
+  using Closed = std::vector<OpenGroup>;
+  using Entries = std::span<const SortEntry>;
+
   Group start_group(SortRecord record, Arena& heap) const;
   void merge_states(const Group& group, SortRecord record, Arena& heap) const;
   size_t feed_value(const Group& group, std::span<const SortEntry> entries, Arena& heap) const;
-  size_t absorb_all(const SortedMorsel& morsel, Group* groups, Worker& worker);
+  Entries absorb(const Group& group, Entries entries, Arena& heap) const;
+  Group* absorb_whole_groups(Entries entries, Group* out, Arena& heap) const;
+  OpenGroup open_group(Entries entries) const;
+  std::span<const Group> absorb_with_values(const SortedMorsel& morsel, Group* groups, Worker& worker);
   Batch finish(std::span<const Group> groups, const Batch& frame, Arena& arena) const;
 
   const SummaryLayout& layout_;
   Turnstile turnstile_;
   OpenGroup open_;
-  PerWorker<OpenGroup> inherited_;
+  PerWorker<Closed> closed_;
 };
 
 }  // namespace wring
