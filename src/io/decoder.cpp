@@ -13,6 +13,7 @@
 
 #include "base/bytes.h"
 #include "base/settings.h"
+#include "io/bzip2_memory.h"
 #include "io/deflate.h"
 
 namespace wring {
@@ -127,6 +128,7 @@ class Bzip2Decoder final : public Decoder {
 
   bool decode(std::string_view& in, std::span<char>& out) override {
     if (stream_.state == nullptr) {
+      stream_ = memory_.new_stream();
       if (BZ2_bzDecompressInit(&stream_, 0, 0) != BZ_OK) throw std::bad_alloc();
       level_ = in.size() > 3 ? in[3] & 0xF : 9;
     }
@@ -145,6 +147,7 @@ class Bzip2Decoder final : public Decoder {
     if (stream_.state != nullptr) BZ2_bzDecompressEnd(&stream_);
   }
 
+  Bzip2Memory memory_;
   bz_stream stream_ = {};
   size_t level_ = 0;
 };

@@ -38,7 +38,7 @@ struct ParallelMembers::Job {
   enum class State { waiting, running, succeeded, failed };
 
   // Whether the input was a whole number of good members.
-  bool decode(const Container& codec) {
+  bool decode(const Container& codec, std::unique_ptr<Decoder>& decoder) {
     if (!decoder) decoder = codec.make_decoder();
     std::string_view rest = input.view();
     output.clear();
@@ -61,7 +61,6 @@ struct ParallelMembers::Job {
   Buffer output;
   size_t expected_size = 0;
   size_t taken = 0;
-  std::unique_ptr<Decoder> decoder;
   State state = State::waiting;
 };
 
@@ -121,9 +120,10 @@ bool ParallelMembers::dispatch() {
   idle_jobs_.pop_back();
   if (helpers_.size() + 1 < jobs_.size() && helpers_in_use + 1 < worker_count()) {
     helpers_.emplace_back([this] {
+      std::unique_ptr<Decoder> decoder;
       std::unique_lock helper_lock(mutex_);
       while (!stopping_) {
-        if (!run_one_job(helper_lock)) changed_.wait(helper_lock);
+        if (!run_one_job(helper_lock, decoder)) changed_.wait(helper_lock);
       }
     });
     ++helpers_in_use;
@@ -166,11 +166,11 @@ bool ParallelMembers::look_further() {
 void ParallelMembers::wait_for_first_job() {
   std::unique_lock lock(mutex_);
   while (jobs_.front()->state <= Job::State::running) {
-    if (!run_one_job(lock)) changed_.wait(lock);
+    if (!run_one_job(lock, decoder_)) changed_.wait(lock);
   }
 }
 
-bool ParallelMembers::run_one_job(std::unique_lock<std::mutex>& lock) {
+bool ParallelMembers::run_one_job(std::unique_lock<std::mutex>& lock, std::unique_ptr<Decoder>& decoder) {
   const auto found = std::ranges::find(jobs_, Job::State::waiting, &Job::state);
   if (found == jobs_.end()) return false;
   Job& job = **found;
@@ -178,10 +178,11 @@ bool ParallelMembers::run_one_job(std::unique_lock<std::mutex>& lock) {
   lock.unlock();
   bool succeeded = false;
   try {
-    succeeded = job.decode(codec_);
+    succeeded = job.decode(codec_, decoder);
   } catch (const std::exception&) {
     succeeded = false;
   }
+  if (!succeeded) decoder.reset();  // It may be in the middle of a member.
   lock.lock();
   job.state = succeeded ? Job::State::succeeded : Job::State::failed;
   changed_.notify_all();
@@ -199,6 +200,7 @@ void ParallelMembers::give_up() {
   helpers_.clear();
   jobs_.clear();
   idle_jobs_.clear();
+  decoder_.reset();
   look_ahead_.reset();
   dispatching_ = false;
 }

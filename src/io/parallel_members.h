@@ -34,7 +34,7 @@ class ParallelMembers {
   size_t measure_job();
   bool look_further();
   void wait_for_first_job();
-  bool run_one_job(std::unique_lock<std::mutex>& lock);
+  bool run_one_job(std::unique_lock<std::mutex>& lock, std::unique_ptr<Decoder>& decoder);
   void give_up();
 
   Lookahead& in_;
@@ -44,6 +44,7 @@ class ParallelMembers {
   double expansion_ = 3;   // The latest job's output per byte of input.
   std::unique_ptr<Allowance> look_ahead_;
   std::vector<std::unique_ptr<Job>> idle_jobs_;
+  std::unique_ptr<Decoder> decoder_;  // The caller's; each helper has its own.
 
   std::mutex mutex_;
   std::condition_variable changed_;
