@@ -7,6 +7,7 @@
 #include "base/message.h"
 #include "base/settings.h"
 #include "io/parallel_members.h"
+#include "io/read_ahead.h"
 #include "io/waiting.h"
 
 namespace wring {
@@ -56,6 +57,9 @@ class Decompressed final : public ByteSource {
   }
 
   bool never_waits() const override { return in_->never_waits(); }
+
+  size_t window_size() const { return in_member_ ? decoder_->window_size() : 0; }
+  bool has_filled_large_window() const { return std::min<uint64_t>(window_size(), member_output_) > kMiB; }
 
  private:
   // False at the end, or if going on would wait when it may not.
@@ -115,6 +119,30 @@ class Decompressed final : public ByteSource {
   std::exception_ptr failure_;
 };
 
+// Workers take turns to read, and a window that follows them from core to core is never in cache. So a
+// decoder with a large one moves to a thread of its own.
+class Settling final : public ByteSource {
+ public:
+  explicit Settling(std::unique_ptr<Decompressed> source)
+      : unsettled_(source.get()), source_(std::move(source)) {}
+
+  size_t read(char* out, size_t capacity) override {
+    if (unsettled_ != nullptr && unsettled_->has_filled_large_window() && !is_reading_ahead()) {
+      // lz4 gives half its window in one burst, which the decoder should not have to wait out.
+      const size_t buffer_size = std::clamp(unsettled_->window_size() / 2, kMiB, 4 * kMiB);
+      unsettled_ = nullptr;
+      source_ = read_ahead(std::move(source_), buffer_size);
+    }
+    return source_->read(out, capacity);
+  }
+  bool ready() override { return source_->ready(); }
+  bool never_waits() const override { return source_->never_waits(); }
+
+ private:
+  const Decompressed* unsettled_;
+  std::unique_ptr<ByteSource> source_;
+};
+
 }  // namespace
 
 std::unique_ptr<ByteSource> decompress(std::unique_ptr<Lookahead> in, const Container& codec,
@@ -122,7 +150,9 @@ std::unique_ptr<ByteSource> decompress(std::unique_ptr<Lookahead> in, const Cont
   if (codec.split_members != nullptr && worker_count() > 1) {
     in = std::make_unique<Lookahead>(codec.split_members(std::move(in)));
   }
-  return std::make_unique<Decompressed>(std::move(in), codec, std::move(name));
+  auto source = std::make_unique<Decompressed>(std::move(in), codec, std::move(name));
+  if (worker_count() == 1) return source;
+  return std::make_unique<Settling>(std::move(source));
 }
 
 }  // namespace wring

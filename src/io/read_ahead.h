@@ -20,4 +20,7 @@ std::unique_ptr<ByteSource> pull_from(std::function<void(const PushBytes&)> prod
 // Reads `source` ahead of its consumer, on the same terms.
 std::unique_ptr<ByteSource> read_ahead(std::unique_ptr<ByteSource> source, size_t buffer_size);
 
+// Whether the calling thread is one of those that these functions start.
+bool is_reading_ahead();
+
 }  // namespace wring

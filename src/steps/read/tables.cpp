@@ -188,13 +188,11 @@ std::shared_ptr<Table> Tables::next() {
   return table;
 }
 
-// Threads of their own inflate the next files while workers are busy with this one. Two cores are kept
-// busy without them, one inflating and one parsing.
+// Threads of their own inflate the next files while workers are busy with this one.
 void Tables::inflate_ahead() {
   constexpr uint64_t kWorthAThread = 64 * kKiB;
   constexpr size_t kMostFiles = 8;
-  const size_t files =
-      std::min({size_t{worker_count() > 2 ? worker_count() - 1 : 0}, pieces_.size(), kMostFiles});
+  const size_t files = std::min({size_t{worker_count() - 1}, pieces_.size(), kMostFiles});
   for (size_t i = 0; i < files; ++i) {
     Cursor& cursor = pieces_[i];
     const ReadInput& input = inputs_[cursor.piece.input];
@@ -202,9 +200,12 @@ void Tables::inflate_ahead() {
     try {
       std::optional<Stream> stream = next_stream(cursor);
       if (!stream) continue;
-      if (!stream->containers.empty()) {
+      // A bzip2 file of several blocks keeps all threads busy by itself.
+      const bool is_parallel =
+          input.stored_size() > kMiB && std::ranges::count(stream->containers, "bzip2") > 0;
+      if (!stream->containers.empty() && !is_parallel) {
         const size_t lead = std::min<size_t>(32 * kMiB, Reservation::limit() / 4);
-        const size_t room = lead / (files + 1);
+        const size_t room = std::min(lead / (files + 1), 8 * kMiB);
         stream->bytes = read_ahead(std::move(stream->bytes), std::min(room, input.stored_size() * 8));
       }
       cursor.streams.push_back(std::move(*stream));
