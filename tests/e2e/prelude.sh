@@ -35,3 +35,21 @@ eventually() {
     sleep 0.02
   done
 }
+
+# gate_tasks: Slurm jobs submitted from now on first run gate/script. That writes its own process id and its
+# parent's to gate/NODE.JOB, and waits for gate/open. waiting_tasks N tests whether N have got that far.
+gate_tasks() {
+  mkdir gate
+  cat >gate/script <<'END'
+echo $$ $PPID >gate/new.$$ && mv gate/new.$$ gate/$SLURMD_NODENAME.$SLURM_JOB_ID
+until test -e gate/open; do sleep 0.05; done
+END
+  cat >gate/sbatch <<END
+#!/bin/bash
+exec $(command -v sbatch) "\${@:1:\$#-1}" ". gate/script; \${!#}"
+END
+  chmod +x gate/sbatch
+  PATH=$PWD/gate:$PATH
+}
+
+waiting_tasks() { (($(find gate -name 'n[12].*' | wc -l) >= $1)); }
