@@ -7,6 +7,7 @@
 
 #include "base/message.h"
 #include "base/settings.h"
+#include "cli/cluster_flags.h"
 #include "cli/program_text.h"
 #include "cli/resource_flags.h"
 #include "io/spawn.h"
@@ -28,9 +29,7 @@ struct JobsOptions {
   std::optional<std::string> state;
   uint64_t retries = 0;
   bool progress = false;
-  bool on_slurm = false;
-  std::optional<std::string> work;
-  std::optional<std::string> sbatch;
+  ClusterOptions cluster;
   Parameters resources;  // The resource options as they were given, by name.
 };
 
@@ -51,23 +50,9 @@ std::vector<Flag> jobs_flags(JobsOptions& options) {
        [&](Value text) { options.retries = parse_count(text, "--retries"); }},
       {"progress", 0, nullptr, "Show progress also where standard error is no terminal.",
        [&](Value) { options.progress = true; }},
-      {"cluster", 0, "slurm", "Run the jobs as Slurm jobs.",
-       [&](Value name) {
-         if (name != "slurm") throw UsageError("--cluster knows only slurm, not {}", show(name));
-         options.on_slurm = true;
-       }},
-      {"work", 0, "DIR", "With --cluster, a folder that every node can write to.",
-       [&](Value folder) { options.work = folder; }},
-      {"sbatch", 0, "OPTIONS", "With --cluster, more options for sbatch.",
-       [&](Value text) { options.sbatch = text; }},
   };
-  for (Flag& flag : resource_flags()) {
-    flag.apply = [&options, name = flag.name, apply = flag.apply](Value text) {
-      apply(text);
-      options.resources[name] = text;
-    };
-    flags.push_back(std::move(flag));
-  }
+  for (Flag& flag : cluster_flags(options.cluster)) flags.push_back(std::move(flag));
+  for (Flag& flag : resource_flags(options.resources)) flags.push_back(std::move(flag));
   return flags;
 }
 
@@ -89,10 +74,7 @@ JobsOptions parse_arguments(std::span<const std::string> arguments) {
       (!options.state && (options.queue == "-" || options.queue.starts_with("/dev/")))) {
     throw UsageError("name a folder for the queue's logs and status with --state DIR");
   }
-  if (options.on_slurm && !options.work)
-    throw UsageError("--cluster needs --work DIR, a folder that all nodes share");
-  if (!options.on_slurm && (options.work || options.sbatch))
-    throw UsageError("--work and --sbatch need --cluster slurm");
+  check_cluster_options(options.cluster);
   return options;
 }
 
@@ -123,7 +105,8 @@ void check_script(const std::string& program, const Queue& queue, const JobsOpti
 }
 
 size_t count_slots(const Queue& queue, const JobsOptions& options) {
-  uint64_t slots = options.slots.value_or(options.on_slurm ? kDefaultClusterSlots : settings().threads);
+  uint64_t slots =
+      options.slots.value_or(options.cluster.enabled ? kDefaultClusterSlots : settings().threads);
   slots = std::min<uint64_t>(slots, queue.jobs.size());
   const auto lower_to = [&](uint64_t most, const char* why) {
     most = std::max<uint64_t>(most, 1);
@@ -136,7 +119,7 @@ size_t count_slots(const Queue& queue, const JobsOptions& options) {
   getrlimit(RLIMIT_NOFILE, &descriptors);
   lower_to(descriptors.rlim_cur - std::min(descriptors.rlim_cur, kOtherDescriptors),
            "ulimit -n allows no more");
-  if (options.script && !options.on_slurm)
+  if (options.script && !options.cluster.enabled)
     lower_to(settings().memory / kLeastMemory, "--memory allows no more");
   return std::max<uint64_t>(slots, 1);
 }
@@ -144,7 +127,7 @@ size_t count_slots(const Queue& queue, const JobsOptions& options) {
 // What every run of the script starts with. On one machine, the jobs share its resources.
 std::vector<std::string> script_command(const JobsOptions& options, size_t slots) {
   Parameters resources = options.resources;
-  if (!options.on_slurm) {
+  if (!options.cluster.enabled) {
     resources["memory"] = std::to_string(settings().memory / slots);
     resources["threads"] = std::to_string(std::max<size_t>(settings().threads / slots, 1));
     if (settings().max_tmp != kUnlimited) resources["max-tmp"] = std::to_string(settings().max_tmp / slots);
@@ -179,8 +162,9 @@ int run(std::span<const std::string> arguments) {
     return words;
   };
   const auto make_launcher = [&] {
-    return options.on_slurm ? make_slurm_launcher(*options.work, options.sbatch.value_or(""))
-                            : make_local_launcher(slots);
+    return options.cluster.enabled
+               ? make_slurm_launcher(*options.cluster.work, options.cluster.sbatch.value_or(""))
+               : make_local_launcher(slots);
   };
   const bool progress = !settings().quiet && (options.progress || isatty(STDERR_FILENO) != 0);
   run_queue(queue, {options.state.value_or(options.queue + ".state"), slots, options.retries, progress,
