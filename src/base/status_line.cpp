@@ -31,6 +31,7 @@ void clear_status() {
 }
 
 void end_status() {
+  if (isatty(STDERR_FILENO) == 0) return;
   {
     const std::lock_guard lock(status_mutex);
     has_ended = true;

@@ -9,7 +9,7 @@ namespace wring {
 void show_status(std::string_view text);
 // Before anything else is printed on the terminal.
 void clear_status();
-// Records are about to appear on the terminal: no more status is shown.
+// Records are about to be shown or typed on the terminal: no more status is drawn there.
 void end_status();
 
 }  // namespace wring

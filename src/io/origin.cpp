@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/message.h"
 #include "base/settings.h"
+#include "base/status_line.h"
 #include "io/input_pipe.h"
 #include "io/meter.h"
 #include "io/url.h"
@@ -25,6 +26,7 @@ Descriptor open_for_reading(const std::string& path, const std::string& name) {
   const std::optional<int> inherited = inherited_input(path);
   Descriptor descriptor = inherited ? duplicate(*inherited) : open_path(path, O_RDONLY | O_NONBLOCK);
   if (!descriptor) throw_cannot("read", name);
+  if (inherited && isatty(*inherited) != 0) end_status();
   return descriptor;
 }
 

@@ -12,6 +12,7 @@
 #include "base/counters.h"
 #include "base/error.h"
 #include "base/message.h"
+#include "base/status_line.h"
 #include "io/descriptor.h"
 #include "io/output_pipe.h"
 #include "io/staged_files.h"
@@ -26,9 +27,11 @@ class InPlace final : public ByteSink {
   InPlace(Descriptor descriptor, std::string name, bool streams)
       : descriptor_(std::move(descriptor)), name_(std::move(name)), streams_(streams) {
     if (!descriptor_) throw_cannot("write", name_);
+    is_terminal_ = isatty(descriptor_.get()) != 0;
   }
 
   void write(std::string_view bytes) override {
+    if (is_terminal_) end_status();
     write_all(descriptor_.get(), bytes, name_);
     counters().output_bytes += bytes.size();
   }
@@ -41,6 +44,7 @@ class InPlace final : public ByteSink {
   Descriptor descriptor_;
   std::string name_;
   bool streams_;
+  bool is_terminal_ = false;
 };
 
 // The absolute path that writing to `path` reaches, through links whose targets need not exist.
