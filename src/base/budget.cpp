@@ -21,7 +21,9 @@ void fit_blocks_to_budget() {
 }
 
 unsigned worker_count() {
-  const size_t per_worker = std::max(settings().block_size * kBlocksPerWorker, 256 * kKiB);
+  // Compressors and merges work in blocks of about this size, however small the input's are.
+  constexpr size_t kLeastBlock = 256 * kKiB;
+  const size_t per_worker = std::max(settings().block_size, kLeastBlock) * kBlocksPerWorker;
   return std::min<size_t>(settings().threads, std::max(settings().memory / 8 / per_worker, kAlwaysAllowed));
 }
 
