@@ -114,7 +114,7 @@ void Driver::pump(Source& source, Consumer& out) {
     worker.first_sequence = next_pass_ << kMorselBits;
   }
   ++next_pass_;
-  if (pass.advance(workers_[0])) {
+  if (out.wants_more() && pass.advance(workers_[0])) {
     in_parallel(source.exhausted() ? 1 : workers_.size(), [&](size_t index) {
       while (pass.advance(workers_[index])) {
       }

@@ -90,7 +90,7 @@ class Sorter {
 
   SortLane& lane(size_t worker_index) { return lanes_[worker_index]; }
 
-  // Runs a pass over all records, in at least one morsel, until `out` wants no more. Leaves the sorter empty.
+  // Runs a pass over all records, in at least one morsel, while `out` wants more. Leaves the sorter empty.
   using Visit = std::function<void(const SortedMorsel&, Worker&)>;
   void drain(Driver& driver, Consumer& out, const Visit& visit);
   void drain(Driver& driver, const Visit& visit);
