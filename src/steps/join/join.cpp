@@ -1,3 +1,4 @@
+#include "exec/held_fault.h"
 #include "exec/sorting_operator.h"
 #include "exec/turnstile.h"
 #include "steps/join/hash_join.h"
@@ -37,6 +38,7 @@ class Join final : public SortingOperator {
  public:
   Join(const Binding& binding, const JoinKind* kind, const std::vector<KeyPair>& keys)
       : kind_(*kind),
+        distributed_(binding.distributed),
         pairing_(binding.input, binding.other, find_keys(keys, &KeyPair::left, binding.input),
                  find_keys(keys, &KeyPair::right, binding.other), kind->adds_columns),
         hash_limit_(
@@ -48,6 +50,7 @@ class Join final : public SortingOperator {
 
   Needs prune(const Needs& later) override { return pairing_.prune(later); }
   SecondInput* second_input() override { return &right_; }
+  bool wants_more() const override { return !left_fault_.has_come() && Operator::wants_more(); }
 
   void consume(const Batch& input, Worker& worker) override {
     Batch left = input;
@@ -55,15 +58,16 @@ class Join final : public SortingOperator {
     const Field* keys = on_valid_prefix(left, [&] { return pairing_.left_keys(left, worker.arena); });
     if (hashed_) {
       matched_ += hashed_->probe(left, keys, *out_, worker);
-    } else if (!worker.report_fault(left)) {
-      sorted_.add_left(left, keys, first, worker);
+    } else if (!distributed_ || !worker.report_fault(left)) {
+      sorted_.add_left(left_fault_.admit(left), keys, first, worker);
     }
   }
 
   std::vector<Stage> stages() override {
     if (hashed_) return {};
-    return {{&sorted_.by_key(), [this](Driver& driver) { matched_ = sorted_.match(driver); }},
-            {&sorted_.by_order(), [this](Driver& driver) { sorted_.emit(driver, *out_); }}};
+    return {
+        {&sorted_.by_key(), [this](Driver& driver) { matched_ = sorted_.match(driver); }},
+        {&sorted_.by_order(), [this](Driver& driver) { sorted_.emit(driver, *out_, left_fault_.get()); }}};
   }
 
   void finish(Driver& driver) override {
@@ -122,12 +126,14 @@ class Join final : public SortingOperator {
   }
 
   const JoinKind& kind_;
+  bool distributed_;
   Pairing pairing_;
   Right right_{*this};
   size_t hash_limit_;
   Turnstile turnstile_;
   std::optional<HashJoin> hashed_;
   SortedJoin sorted_;
+  HeldFault left_fault_;
   OrdinalCounter left_ordinals_;
   OrdinalCounter right_ordinals_;
   std::atomic<uint64_t> matched_ = 0;

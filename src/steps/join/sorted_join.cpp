@@ -172,16 +172,19 @@ uint64_t SortedJoin::match(Driver& driver) {
   return matcher.matched;
 }
 
-void SortedJoin::emit(Driver& driver, Consumer& out) {
+void SortedJoin::emit(Driver& driver, Consumer& out, const std::exception_ptr& fault) {
   by_order_.drain(driver, out, [&](const SortedMorsel& morsel, Worker& worker) {
     Pairs pairs;
     for (size_t i = 0; i < morsel.entries.size(); ++i) {
       prefetch_ahead(morsel.entries, i);
+      if (fault && morsel.entries[i].record().key().starts_with(OrdinalKeys::kAfterAll)) break;
       const Payload pair = Payload::of(morsel.entries[i].record());
       pairs.add(pair.left, pair.right, pair.place);
       if (pairs.full()) pairing_.send(pairs, continued(morsel.frame()), out, worker);
     }
-    pairing_.send(pairs, morsel.frame(), out, worker);
+    Batch frame = morsel.frame();
+    if (morsel.final) frame.fault = fault;
+    pairing_.send(pairs, frame, out, worker);
   });
 }
 

@@ -20,7 +20,8 @@ class SortedJoin {
   // Returns how many left records had a match.
   uint64_t match(Driver& driver);
   Sorter& by_order() { return by_order_; }
-  void emit(Driver& driver, Consumer& out);
+  // A `fault` that cut the left short takes the place of the unmatched right records.
+  void emit(Driver& driver, Consumer& out, const std::exception_ptr& fault);
 
  private:
   class Matcher;
