@@ -1,7 +1,6 @@
 #include "cluster/cluster_run.h"
 
 #include <filesystem>
-#include <set>
 
 #include "base/counters.h"
 #include "base/message.h"
@@ -94,6 +93,10 @@ class ClusterRun {
       throw Error("the inputs hold more than --max-input allows ({})", format_size(settings().max_input));
     }
     for (size_t task = 0; task < manifest_.waves[wave].tasks; ++task) pass_on_notes(folder_.log(wave, task));
+    if (wave + 1 < manifest_.waves.size() && manifest_.waves[wave + 1].stage == 0) {
+      const Operator* next = plan_[plan_.node(manifest_.waves[wave + 1].node)].op.get();
+      if (const auto* holder = dynamic_cast<const SortingOperator*>(next)) holder->report_findings();
+    }
     for (size_t gather = 0; gather < manifest_.gathers.size(); ++gather) {
       gathered_bytes_ += total_size(files_of(wave, gather_file(gather)));
       if (gathered_bytes_ <= options_.max_gather) continue;
@@ -104,13 +107,13 @@ class ClusterRun {
     }
   }
 
-  void pass_on_notes(const std::string& log) {
+  // Each counts what one task met.
+  static void pass_on_notes(const std::string& log) {
     constexpr std::string_view kMark = "wring: note: ";
     const std::string text = std::filesystem::exists(log) ? read_whole_file(log) : "";
     for (size_t at = 0; (at = text.find(kMark, at)) != std::string::npos;) {
       at += kMark.size();
-      const std::string line = text.substr(at, text.find('\n', at) - at);
-      if (notes_.insert(line).second) note(line);
+      note(text.substr(at, text.find('\n', at) - at));
     }
   }
 
@@ -130,7 +133,6 @@ class ClusterRun {
   const ClusterOptions& options_;
   RunFolder folder_;
   uint64_t gathered_bytes_ = 0;
-  std::set<std::string> notes_;
 };
 
 }  // namespace

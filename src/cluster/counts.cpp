@@ -1,6 +1,7 @@
 #include "cluster/counts.h"
 
 #include "base/counters.h"
+#include "exec/sorting_operator.h"
 
 namespace wring {
 namespace {
@@ -18,20 +19,27 @@ void for_each_count(AnyPlan& plan, const Visit& visit) {
     visit(*count);
 }
 
+SortingOperator* distributed_holder(const Plan& plan, const Node& node) {
+  return node.distributed ? dynamic_cast<SortingOperator*>(plan[node].op.get()) : nullptr;
+}
+
 }  // namespace
 
 std::string save_counts(const Plan& plan) {
-  std::string saved;
-  for_each_count(plan, [&](const std::atomic<uint64_t>& count) { saved += bytes_of(count.load()); });
-  return saved;
+  Saver saver;
+  for_each_count(plan, [&](const std::atomic<uint64_t>& count) { saver.plain(count.load()); });
+  for (const Node* node : plan.order()) {
+    if (const SortingOperator* op = distributed_holder(plan, *node)) op->save_findings(saver);
+  }
+  return std::move(saver.bytes);
 }
 
 void add_counts(Plan& plan, std::string_view saved) {
-  for_each_count(plan, [&](std::atomic<uint64_t>& count) {
-    if (saved.size() < sizeof(uint64_t)) throw Error("a task's counts are cut short");
-    count += load<uint64_t>(saved.data());
-    saved.remove_prefix(sizeof(uint64_t));
-  });
+  Loader loader(saved);
+  for_each_count(plan, [&](std::atomic<uint64_t>& count) { count += loader.next<uint64_t>(); });
+  for (const Node* node : plan.order()) {
+    if (SortingOperator* op = distributed_holder(plan, *node)) op->add_findings(loader);
+  }
 }
 
 }  // namespace wring

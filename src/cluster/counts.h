@@ -1,4 +1,4 @@
-// A task's record counts, which add up to the run's --stats.
+// A task's record counts, which add up to the run's --stats, and its steps' findings.
 #pragma once
 
 #include "plan/plan.h"

@@ -1,4 +1,5 @@
 #include "cluster/manifest.h"
+#include "base/saved.h"
 
 namespace wring {
 namespace {
@@ -12,7 +13,7 @@ void transfer(Archive& archive, Manifest& manifest) {
     items.resize(count);
     for (auto&& item : items) transfer_item(item);
   };
-  const auto text = [&](std::string& value) { each(value, [&](char& byte) { archive.plain(byte); }); };
+  const auto text = [&](std::string& value) { archive.text(value); };
   const auto flags = [&](std::vector<bool>& values) {
     each(values, [&](auto bit) {
       bool value = bit;
@@ -52,37 +53,17 @@ void transfer(Archive& archive, Manifest& manifest) {
   });
 }
 
-struct Writer {
-  std::string bytes;
-
-  template <class T>
-  void plain(const T& value) {
-    bytes += bytes_of(value);
-  }
-};
-
-struct Reader {
-  std::string_view bytes;
-
-  template <class T>
-  void plain(T& value) {
-    if (bytes.size() < sizeof value) throw Error("the run's manifest is cut short");
-    value = load<T>(bytes.data());
-    bytes.remove_prefix(sizeof value);
-  }
-};
-
 }  // namespace
 
 std::string Manifest::serialise() const {
-  Writer writer;
+  Saver writer;
   Manifest copy = *this;
   transfer(writer, copy);
   return std::move(writer.bytes);
 }
 
 Manifest Manifest::parse(std::string_view bytes) {
-  Reader reader{bytes};
+  Loader reader(bytes);
   Manifest manifest;
   transfer(reader, manifest);
   return manifest;

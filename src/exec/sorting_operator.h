@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/saved.h"
 #include "exec/operator.h"
 #include "exec/sorter.h"
 
@@ -18,8 +19,15 @@ class SortingOperator : public Operator {
   virtual void flush() {}
   virtual std::vector<Stage> stages() = 0;
 
+  // What it has found out about its input as a whole, such as a column that mixes numbers and text. On a
+  // cluster each task saves its findings, and the submitter adds them up and gives the note or the error.
+  virtual void save_findings(Saver& /*saver*/) const {}
+  virtual void add_findings(Loader& /*loader*/) {}
+  virtual void report_findings() const {}
+
   void finish(Driver& driver) override {
     flush();
+    if (out_->wants_more()) report_findings();
     for (const Stage& stage : stages()) {
       stage.run(driver);
       spilled_bytes_ += stage.input->spilled_bytes();

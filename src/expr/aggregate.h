@@ -7,6 +7,7 @@
 #include <span>
 
 #include "base/buffer.h"
+#include "base/saved.h"
 #include "expr/expr.h"
 
 namespace wring {
@@ -58,6 +59,11 @@ class Aggregate {
   // merges feeds each different non-missing one once, in sort order, with the number of its records.
   virtual bool needs_values() const { return false; }
   virtual void feed(char* /*state*/, const Field& /*value*/, uint64_t /*records*/, Arena& /*heap*/) const {}
+
+  // What it has found out across all groups. Once the input has ended, report_findings() may stop the run.
+  virtual void save_findings(Saver& /*saver*/) const {}
+  virtual void add_findings(Loader& /*loader*/) const {}
+  virtual void report_findings() const {}
 };
 
 using AggregatePtr = std::shared_ptr<const Aggregate>;

@@ -48,7 +48,9 @@ class Sort final : public SortingOperator {
     if (!worker.report_fault(batch)) rows_.add(batch, nullptr, keys, worker);
   }
 
-  void flush() override { keys_.note_mixed_keys(); }
+  void save_findings(Saver& saver) const override { keys_.save_kinds(saver); }
+  void add_findings(Loader& loader) override { keys_.add_kinds(loader); }
+  void report_findings() const override { keys_.note_mixed_keys(); }
 
   std::vector<Stage> stages() override {
     return {{&rows_.sorter(), [this](Driver& driver) { rows_.emit(driver, *out_); }}};

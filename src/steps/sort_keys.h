@@ -3,6 +3,7 @@
 #include <atomic>
 #include <deque>
 
+#include "base/saved.h"
 #include "exec/ordinal.h"
 #include "expr/expr.h"
 
@@ -22,6 +23,12 @@ class SortKeys {
 
   // Says which keys held both numbers and text.
   void note_mixed_keys() const;
+  void save_kinds(Saver& saver) const {
+    for (const auto& kinds : kinds_seen_) saver.plain(kinds.load());
+  }
+  void add_kinds(Loader& loader) {
+    for (auto& kinds : kinds_seen_) kinds |= loader.next<uint8_t>();
+  }
 
  private:
   struct Key {

@@ -1,5 +1,4 @@
 // min() and max().
-#include <atomic>
 #include <mutex>
 #include <optional>
 
@@ -25,16 +24,26 @@ class MixtureWatch {
       size_t row = 0;
       while (fields[row].missing() || read_number(fields[row], mark).is_text() != text) ++row;
       witness = {{first.sequence, first.row + row}, batch.place(row), show(fields[row].view())};
-      seen_ |= static_cast<unsigned>(kind);
     }
   }
 
-  // For a state that another process saved.
-  void see_merged(const Field& field, ValueKind kind) {
-    if ((seen_.load(std::memory_order_relaxed) & static_cast<unsigned>(kind)) != 0) return;
-    const std::lock_guard lock(mutex_);
-    if (!of(kind)) of(kind) = {{UINT64_MAX, 0}, kNowhere, show(field.view())};
-    seen_ |= static_cast<unsigned>(kind);
+  void save(Saver& saver) const {
+    for (const std::optional<Witness>* witness : {&number_, &text_}) {
+      saver.plain(witness->has_value());
+      if (!*witness) continue;
+      saver.plain((*witness)->place);
+      saver.text((*witness)->shown);
+    }
+  }
+
+  // What other processes saved, in input order.
+  void add(Loader& loader) {
+    for (std::optional<Witness>* witness : {&number_, &text_}) {
+      if (!loader.next<bool>()) continue;
+      Witness saved{{}, loader.next<Place>(), {}};
+      loader.text(saved.shown);
+      if (!*witness) *witness = std::move(saved);
+    }
   }
 
   void check(const char* function, const std::string& column) {
@@ -58,7 +67,6 @@ class MixtureWatch {
   std::mutex mutex_;
   std::optional<Witness> number_;
   std::optional<Witness> text_;
-  std::atomic<unsigned> seen_ = 0;
 };
 
 struct Leader {
@@ -100,14 +108,21 @@ class Extreme final : public TypedAggregate<Leader> {
 
   const char* merge(char* state, const char* saved, Arena& heap) const override {
     const Field field = KeptField::read(saved);
-    if (field.missing()) return saved;
-    const ValueKind kind = offer(as_state(state), field, heap);
-    if (watch_) watch_->see_merged(field, kind);
+    if (!field.missing()) offer(as_state(state), field, heap);
     return saved;
   }
 
-  Column finish(States states, Arena& arena) const override {
+  void save_findings(Saver& saver) const override {
+    if (watch_) watch_->save(saver);
+  }
+  void add_findings(Loader& loader) const override {
+    if (watch_) watch_->add(loader);
+  }
+  void report_findings() const override {
     if (watch_) watch_->check(lowest_ ? "min" : "max", column_.name);
+  }
+
+  Column finish(States states, Arena& arena) const override {
     return results(states, arena, [&](const Leader& leader) { return leader.value.copy(arena); });
   }
 

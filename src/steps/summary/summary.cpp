@@ -157,6 +157,16 @@ class Summary final : public SortingOperator {
     for (size_t index = 0; index < tables_.size(); ++index) flush_one(index);
   }
 
+  void save_findings(Saver& saver) const override {
+    for (const AggregatePtr& aggregate : layout_.aggregates) aggregate->save_findings(saver);
+  }
+  void add_findings(Loader& loader) override {
+    for (const AggregatePtr& aggregate : layout_.aggregates) aggregate->add_findings(loader);
+  }
+  void report_findings() const override {
+    for (const AggregatePtr& aggregate : layout_.aggregates) aggregate->report_findings();
+  }
+
   std::vector<Stage> stages() override {
     return {{&sorter_, [this](Driver& driver) { emit(driver); }}};
   }
