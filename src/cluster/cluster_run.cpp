@@ -118,14 +118,20 @@ class ClusterRun {
   }
 
   void replay(size_t wave, size_t index, Driver& driver) {
-    const std::vector<std::string> paths = files_of(wave, gather_file(index));
-    if (total_size(paths) == 0) return;
+    std::vector<std::string> paths = files_of(wave, gather_file(index));
+    std::exception_ptr fault;
+    for (size_t task = 0; task < paths.size(); ++task) {
+      if (!std::filesystem::exists(fault_file(paths[task]))) continue;
+      fault = std::make_exception_ptr(Error("{}", read_whole_file(fault_file(paths[task]))));
+      paths.resize(task + 1);
+    }
+    if (total_size(paths) == 0 && !fault) return;
     const Gather& gather = manifest_.gathers[index];
     const Node& node = plan_.node(gather.node);
     HeldRows rows(Reservation::limit() / 2);
     rows.set_columns(plan_[*node.link(gather.is_other).from].op->schema(), gather.needs);
     import_runs(paths, 0, 1, rows.sorter());
-    rows.emit(driver, *plan_[node].port(gather.is_other).inlet);
+    rows.emit(driver, *plan_[node].port(gather.is_other).inlet, fault);
   }
 
   Plan& plan_;

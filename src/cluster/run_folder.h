@@ -37,6 +37,8 @@ class RunFolder {
 // The files in a task's folder.
 inline std::string sorter_file(size_t node, size_t stage) { return fmt::format("sorted-{}-{}", node, stage); }
 inline std::string gather_file(size_t gather) { return fmt::format("gathered-{}", gather); }
+// The message of the bad data at which the gathered records end, if they do.
+inline std::string fault_file(const std::string& gathered) { return gathered + ".fault"; }
 inline std::string part_file(size_t node) { return fmt::format("written-{}", node); }
 constexpr const char* kCountsFile = "counts";
 

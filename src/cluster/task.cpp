@@ -7,6 +7,7 @@
 #include <cstdio>
 
 #include "cluster/counts.h"
+#include "exec/held_fault.h"
 #include "exec/held_rows.h"
 #include "exec/ordinal.h"
 #include "exec/shared_run.h"
@@ -26,11 +27,12 @@ class Gatherer final : public Consumer {
 
   void consume(const Batch& batch, Worker& worker) override {
     const OrdinalKeys ordinals(ordinals_.count(batch, worker));
-    if (!worker.report_fault(batch))
-      rows.add(batch, nullptr, ordinals.fields(batch.size, worker.arena), worker);
+    rows.add(fault.admit(batch), nullptr, ordinals.fields(batch.size, worker.arena), worker);
   }
+  bool wants_more() const override { return !fault.has_come(); }
 
   HeldRows rows;
+  HeldFault fault;
 
  private:
   OrdinalCounter ordinals_;
@@ -102,8 +104,14 @@ class Task {
       if (wave.stage == 0) op->flush();
       export_run(*op->stages()[wave.stage].input, outputs_, into_ + sorter_file(wave.node, wave.stage));
     }
-    for (size_t i = 0; i < gatherers_.size(); ++i)
+    for (size_t i = 0; i < gatherers_.size(); ++i) {
       export_run(gatherers_[i].rows.sorter(), outputs_, into_ + gather_file(i));
+      try {
+        if (gatherers_[i].fault.has_come()) std::rethrow_exception(gatherers_[i].fault.get());
+      } catch (const Error& fault) {
+        write_whole_file(outputs_, fault_file(into_ + gather_file(i)), fault.what());
+      }
+    }
     for (const Node* node : plan_.order()) {
       if (node->distributed && node->step.writes) plan_[*node].op->finish(driver_);
     }
