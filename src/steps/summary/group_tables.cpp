@@ -20,8 +20,8 @@ size_t max_group_key_size(std::string_view key, size_t keys) {
 
 }  // namespace
 
-GroupTables::GroupTables(const SummaryLayout& layout)
-    : layout_(layout), key_fields_(layout.key_columns.size()) {
+GroupTables::GroupTables(const SummaryLayout& layout, size_t limit, SortLane& lane)
+    : layout_(layout), limit_(limit), lane_(lane), key_fields_(layout.key_columns.size()) {
   for (size_t i = 0; i < layout.groupings.size(); ++i) {
     tables_.push_back({KeyTable(layout.row_size), {}});
     for (size_t v = 0; v < layout.value_aggregates.size(); ++v)
@@ -60,6 +60,8 @@ void GroupTables::update(const Batch& batch, std::span<const Field* const> keys,
     for (size_t v = 0; v < layout_.value_aggregates.size(); ++v) {
       count_values(tables_[g].values[v], ids, inputs[layout_.value_aggregates[v]].fields, count, arena);
     }
+    // Adding up all tables takes longer than a few records do.
+    if (count > tables_.size() / 8 || g + 1 == tables_.size()) make_room();
   }
 }
 
@@ -168,14 +170,34 @@ void GroupTables::flush_values(size_t grouping, size_t value_index, SortLane& la
   }
 }
 
-void GroupTables::flush(SortLane& lane) {
+// Many tables cannot all keep the memory that each had at its largest.
+void GroupTables::empty(KeyTable& table, size_t state_size) const {
+  constexpr size_t kMostReused = 4;
+  if (tables_.size() * (1 + layout_.value_aggregates.size()) <= kMostReused) return table.clear();
+  table = KeyTable(state_size);
+}
+
+void GroupTables::flush_all_values() {
   for (size_t g = 0; g < tables_.size(); ++g) {
     for (size_t v = 0; v < tables_[g].values.size(); ++v) {
-      flush_values(g, v, lane);
-      tables_[g].values[v].clear();
+      flush_values(g, v, lane_);
+      empty(tables_[g].values[v], sizeof(ValueCount));
     }
-    flush_states(g, lane);
-    tables_[g].groups.clear();
+  }
+}
+
+// States stay where they can, since all the copies of one must later be in memory together.
+void GroupTables::make_room() {
+  if (memory() <= limit_) return;
+  flush_all_values();
+  if (memory() > limit_ / 2 && groups() > tables_.size()) flush();
+}
+
+void GroupTables::flush() {
+  flush_all_values();
+  for (size_t g = 0; g < tables_.size(); ++g) {
+    flush_states(g, lane_);
+    empty(tables_[g].groups, layout_.row_size);
   }
   heap_.clear();
 }

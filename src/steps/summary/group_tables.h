@@ -9,7 +9,8 @@ namespace wring {
 // One worker's partial summary.
 class GroupTables {
  public:
-  explicit GroupTables(const SummaryLayout& layout);
+  // Whenever it holds more than `limit` bytes, it moves some to `lane`.
+  GroupTables(const SummaryLayout& layout, size_t limit, SortLane& lane);
 
   void update(const Batch& batch, std::span<const Field* const> keys, std::span<const AggregateInput> inputs,
               Ordinal first, Arena& arena);
@@ -17,9 +18,8 @@ class GroupTables {
   void ensure_totals();
 
   size_t groups() const;
-  size_t memory() const;
   // Moves everything to the sorter.
-  void flush(SortLane& lane);
+  void flush();
 
  private:
   struct Tables {
@@ -28,6 +28,10 @@ class GroupTables {
     std::vector<KeyTable> values;
   };
 
+  size_t memory() const;
+  void make_room();
+  void empty(KeyTable& table, size_t state_size) const;
+  void flush_all_values();
   void count_values(KeyTable& table, const uint32_t* group_ids, const Field* values, size_t count,
                     Arena& arena);
   char* write_group_key(char* out, size_t grouping, size_t id);
@@ -35,6 +39,8 @@ class GroupTables {
   void flush_values(size_t grouping, size_t value_index, SortLane& lane);
 
   const SummaryLayout& layout_;
+  size_t limit_;
+  SortLane& lane_;
   std::vector<Tables> tables_;
   Arena heap_;
   Arena respelled_;

@@ -141,16 +141,14 @@ class Summary final : public SortingOperator {
       for (size_t a = 0; a < inputs.size(); ++a) inputs[a] = layout_.aggregates[a]->prepare(batch, arena);
     });
     if (worker.report_fault(batch) || batch.size == 0) return;
-    GroupTables& tables = tables_for(worker.index);
-    tables.update(batch, keys, inputs, first, arena);
-    if (tables.memory() > table_limit_) tables.flush(sorter_.lane(worker.index));
+    tables_for(worker.index).update(batch, keys, inputs, first, arena);
   }
 
   void flush() override {
     constexpr size_t kWorthThreads = 4096;
     tables_for(0).ensure_totals();
     const auto flush_one = [this](size_t index) {
-      if (tables_[index] != nullptr) tables_[index]->flush(sorter_.lane(index));
+      if (tables_[index] != nullptr) tables_[index]->flush();
       tables_[index].reset();
     };
     if (tables_[0]->groups() > kWorthThreads) return in_parallel(tables_.size(), flush_one);
@@ -180,7 +178,8 @@ class Summary final : public SortingOperator {
 
  private:
   GroupTables& tables_for(size_t worker) {
-    if (tables_[worker] == nullptr) tables_[worker] = std::make_unique<GroupTables>(layout_);
+    if (tables_[worker] == nullptr)
+      tables_[worker] = std::make_unique<GroupTables>(layout_, table_limit_, sorter_.lane(worker));
     return *tables_[worker];
   }
 
