@@ -37,6 +37,10 @@ class Spread final : public Operator {
         throw Error("{} has too many different values: a pivot makes at most {} columns",
                     printable(input_[name_column_].name), kMaxColumns);
       }
+      for (size_t known = name_count_; known < names_.size(); ++known)
+        name_bytes_ += names_.key(known).size();
+      name_count_ = names_.size();
+      require_room(name_bytes_, "header");
     }
     cells_.add(batch, nullptr, OrdinalKeys(ordinals_.count(batch, worker)).fields(batch.size, arena), worker);
   }
@@ -73,6 +77,13 @@ class Spread final : public Operator {
   }
 
  private:
+  // Either is copied a few times on its way out.
+  static void require_room(size_t bytes, const char* what) {
+    if (bytes > kMaxRecordSize) throw Error("the pivot makes a {} longer than the limit of 256M", what);
+    if (bytes > Reservation::limit() / 2)
+      throw Error("the pivot makes a {} that does not fit; raise --memory", what);
+  }
+
   // The value itself, unless it is missing or a key's name.
   std::string column_name(std::string_view value, const Schema& keys) const {
     Arena arena;
@@ -106,6 +117,7 @@ class Spread final : public Operator {
       for (size_t c = 0; c < width; ++c)
         fields[c * capacity + records.size] = std::exchange(record_[c], Field());
       ++records.size;
+      record_bytes_ = 0;
     };
 
     in_order(turnstile_, cells, [&] {
@@ -120,6 +132,7 @@ class Spread final : public Operator {
         record_key_ = keys[i].view();
         for (size_t k = 0; k < keys_.size(); ++k) record_[k] = key_fields[k][i];
         record_[column_of_[ids[i]]] = values[i];
+        require_room(record_bytes_ += values[i].size, "record");
       }
       if (final_morsel && cells.last && !record_.empty()) end_record();
       record_text_.clear();
@@ -136,12 +149,15 @@ class Spread final : public Operator {
   HeldRows cells_;
   std::mutex mutex_;
   KeyTable names_;
+  size_t name_count_ = 0;
+  size_t name_bytes_ = 0;
   std::vector<size_t> column_of_;
 
   // The record being filled, which may go on in the next batch.
   Turnstile turnstile_;
   std::vector<Field> record_;
   std::string record_key_;
+  size_t record_bytes_ = 0;
   Arena record_text_;
 };
 
