@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "base/budget.h"
 #include "base/message.h"
 #include "base/settings.h"
 #include "data/arithmetic.h"
+#include "expr/out_of_room.h"
 #include "expr/text_kernels.h"
 
 namespace wring {
@@ -191,15 +193,15 @@ ExprPtr Call::test(Kernel<uint8_t> kernel) const {
 }
 
 TextRoom::TextRoom(Arena& arena, const std::string& expression)
-    : arena_(arena), expression_(expression), largest_(kMaxRecordSize), left_(settings().memory) {}
+    : arena_(arena), expression_(expression), largest_(kMaxRecordSize), left_(Reservation::limit()) {}
 
 void TextRoom::refuse(size_t size, size_t row) const {
   if (size > largest_) {
     throw RowError(row, "{} would be longer than a record may be, which is {}", printable(expression_),
                    format_size(largest_));
   }
-  throw RowError(row, "the results of {} do not fit in memory; raise --memory, or lower --block-size",
-                 printable(expression_));
+  throw OutOfRoom(row, "the results of {} do not fit in memory; raise --memory, or lower --block-size",
+                  printable(expression_));
 }
 
 }  // namespace wring

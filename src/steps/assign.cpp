@@ -2,6 +2,7 @@
 #include "base/message.h"
 #include "expr/expr.h"
 #include "steps/across/extract.h"
+#include "steps/in_parts.h"
 #include "steps/parsers.h"
 
 namespace wring {
@@ -41,11 +42,13 @@ class Assign final : public Operator {
   }
 
   void consume(const Batch& input, Worker& worker) override {
-    Batch batch = input;
-    const Column values = on_valid_prefix(batch, [&] { return value_->column(batch, worker.arena); });
-    const std::span<Column> columns = batch.widened(1, worker.arena).first(schema_.size());
-    columns[index_] = values;
-    out_->consume(batch.with_columns(columns), worker);
+    evaluate_in_parts(
+        input, worker.arena, [&](const Batch& batch) { return value_->column(batch, worker.arena); },
+        [&](const Batch& batch, const Column& values) {
+          const std::span<Column> columns = batch.widened(1, worker.arena).first(schema_.size());
+          columns[index_] = values;
+          out_->consume(batch.with_columns(columns), worker);
+        });
   }
 
  private:

@@ -2,6 +2,7 @@
 #include "base/message.h"
 #include "expr/expr.h"
 #include "steps/across/extract.h"
+#include "steps/in_parts.h"
 #include "steps/parsers.h"
 
 namespace wring {
@@ -20,13 +21,18 @@ class Tester : public Operator {
     return needs;
   }
 
- protected:
-  // Also takes the hidden columns off.
-  const uint8_t* evaluate(Batch& batch, Arena& arena) const {
-    const uint8_t* passed = on_valid_prefix(batch, [&] { return test_->test(batch, arena); });
-    batch.columns = batch.columns.first(schema_.size());
-    return passed;
+  void consume(const Batch& input, Worker& worker) final {
+    evaluate_in_parts(
+        input, worker.arena,
+        [&](const Batch& batch) -> const uint8_t* { return test_->test(batch, worker.arena); },
+        [&](const Batch& batch, const uint8_t* passed) {
+          act(batch.with_columns(batch.columns.first(schema_.size())), passed, worker);
+        });
   }
+
+ protected:
+  // The batch is without the hidden columns.
+  virtual void act(const Batch& batch, const uint8_t* passed, Worker& worker) = 0;
 
   std::vector<bool> used_;
 
@@ -38,9 +44,8 @@ class Where final : public Tester {
  public:
   using Tester::Tester;
 
-  void consume(const Batch& input, Worker& worker) override {
-    Batch batch = input;
-    const uint8_t* passed = evaluate(batch, worker.arena);
+ private:
+  void act(const Batch& batch, const uint8_t* passed, Worker& worker) override {
     route(batch, passed, worker);
   }
 };
@@ -49,9 +54,9 @@ class Check final : public Tester {
  public:
   Check(const Binding& binding, const ast::Expr& test, size_t hidden) : Tester(binding, test, hidden) {}
 
-  void consume(const Batch& input, Worker& worker) override {
+ private:
+  void act(const Batch& input, const uint8_t* passed, Worker& worker) override {
     Batch batch = input;
-    const uint8_t* passed = evaluate(batch, worker.arena);
     const size_t row = std::find(passed, passed + batch.size, 0) - passed;
     if (row < batch.size) {
       cut_at(batch, RowError(row, "the check failed{}; use where ... else \"FILE\" to set such records aside",
@@ -60,7 +65,6 @@ class Check final : public Tester {
     out_->consume(batch, worker);
   }
 
- private:
   std::string values_at(const Batch& batch, size_t row, Arena& arena) const {
     std::string text;
     for (size_t i = 0; i < schema_.size(); ++i) {
