@@ -89,8 +89,10 @@ class Extractor {
 
   void look_ahead(const ast::Expr& call, const std::optional<ast::Expr>& value) {
     if (!keys_.empty()) {
-      scan({.text = "row_number", .span = call.span}, {},
-           [](const Scope& /*scope*/) { return make_row_number(); });
+      scan({.text = "row_number", .span = call.span}, {}, [keys = keys_](const Scope& scope) {
+        resolve_columns(keys, scope.schema);  // Now, so that no message offers a hidden column.
+        return make_row_number();
+      });
       scan({.text = "keys_together", .span = call.span}, keys_,
            [number = latest_column(call.span), caller = call.text, keys = keys_](const Scope& scope) {
              const size_t key = resolve_columns(keys, scope.schema).at(0);
