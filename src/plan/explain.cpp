@@ -21,7 +21,7 @@ class Explainer {
       text_ +=
           fmt::format("\npass {}: {}{}\n", ++passes, is_source ? "" : "the result of ", step_title(*node));
       if (is_source) describe(*node, 2);
-      if (is_source) remark(2, columns_read(*node));
+      if (is_source && plan_[*node].op != nullptr) remark(2, columns_read(*node));
       follow(*node, 1);
     }
     return text_;
@@ -34,7 +34,9 @@ class Explainer {
 
   void describe(const Node& node, size_t depth) {
     const Operator* op = plan_[node].op.get();
-    remark(depth, op != nullptr ? op->explain() : "bound once the pivot's columns are known");
+    const char* const unbound = node.reading_has_effects() ? "not read until the program runs"
+                                                           : "bound once its input's columns are known";
+    remark(depth, op != nullptr ? op->explain() : unbound);
     if (where_) remark(depth, where_(node));
   }
 

@@ -222,6 +222,13 @@ class Builder {
 
 }  // namespace
 
+bool Node::reading_has_effects() const {
+  return std::ranges::any_of(step.reads, [](const std::string& path) {
+    const bool is_inherited = path == "-" || path.starts_with("/dev/");
+    return path.starts_with("cmd ") || (!is_inherited && can_be_read_only_once(path));
+  });
+}
+
 Node& Graph::add(Step step, std::string text, Span span, Link input) {
   return nodes.emplace_back(Node{nodes.size(), std::move(step), std::move(text), span, input, {}});
 }

@@ -27,6 +27,8 @@ struct Node {
   bool distributed = false;  // It runs in a cluster's tasks.
 
   const Link& link(bool is_other) const { return is_other ? other : input; }
+  // It starts a command, or takes data out of a named pipe.
+  bool reading_has_effects() const;
   bool emits_as_it_reads() const { return step.flow == Step::Flow::streaming; }
 };
 

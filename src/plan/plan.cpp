@@ -51,6 +51,7 @@ void Plan::open_steps(Outputs* outputs, size_t other_holders) {
   memory_share_ =
       forced != nullptr ? parse_size(forced, "WRING_SHARE") : holder_share(holders + other_holders);
 
+  if (outputs == nullptr) std::erase_if(nodes, [](const Node* node) { return node->reading_has_effects(); });
   for (const Node* node : nodes) {
     if (node->step.open) node->step.open(outputs);
   }
@@ -68,7 +69,7 @@ void Plan::bind_ready() {
   std::vector<const Node*> bound;
   for (Node* node : order()) {
     if ((*this)[*node].op != nullptr || !is_ready(node->input) || !is_ready(node->other)) continue;
-    if (only_distributed_ && !node->distributed) continue;
+    if (node->step.flow == Step::Flow::source || (only_distributed_ && !node->distributed)) continue;
     if (observer_ != nullptr) observer_->before_bind(*node);
     bind(*node);
     if (observer_ != nullptr) observer_->after_bind(*node);

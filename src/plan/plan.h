@@ -37,7 +37,8 @@ class Plan {
  public:
   Plan(Graph graph, bool timed);
 
-  // Starts every input, and with `outputs` every output, then binds all steps that can be.
+  // Starts every input and output, then binds all steps that can be. Without `outputs` it starts only the
+  // inputs that can be read without effects.
   void open(Outputs* outputs, BindObserver* observer);
   // In a cluster's task: only the distributed steps, leaving a share of memory for each of `other_holders`.
   void open_distributed(size_t other_holders);
