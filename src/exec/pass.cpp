@@ -4,6 +4,7 @@
 #include <sched.h>
 
 #include <atomic>
+#include <memory>
 #include <mutex>
 #include <thread>
 
@@ -65,8 +66,12 @@ class Pass {
       stop();
       throw;
     }
-    if (!out_.wants_more()) stop();
+    stop_if_unwanted();
     return true;
+  }
+
+  void stop_if_unwanted() {
+    if (!out_.wants_more()) stop();
   }
 
   void report(const Batch& batch) {
@@ -107,8 +112,21 @@ Driver::Driver(uint64_t first_pass) : workers_(worker_count()), next_pass_(first
   for (unsigned i = 0; i < workers_.size(); ++i) workers_[i].index = i;
 }
 
+void Driver::set_current(Pass* pass) {
+  const std::lock_guard lock(mutex_);
+  current_ = pass;
+}
+
+void Driver::stop_if_unwanted() {
+  const std::lock_guard lock(mutex_);
+  if (current_ != nullptr) current_->stop_if_unwanted();
+}
+
 void Driver::pump(Source& source, Consumer& out) {
   Pass pass(source, out);
+  set_current(&pass);
+  const auto forget = [](Driver* driver) { driver->set_current(nullptr); };
+  const std::unique_ptr<Driver, decltype(forget)> at_end(this, forget);
   for (Worker& worker : workers_) {
     worker.pass = &pass;
     worker.first_sequence = next_pass_ << kMorselBits;

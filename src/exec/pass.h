@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <mutex>
 #include <vector>
 
 #include "exec/stream.h"
@@ -18,7 +19,14 @@ class Driver {
   // A pass of `count` morsels, which `produce` makes from their index and an empty batch in their place.
   void pump(size_t count, Consumer& out, const std::function<void(size_t, Batch, Worker&)>& produce);
 
+  // From any thread: ends the current pass if nothing more is wanted of it, even while it waits for input.
+  void stop_if_unwanted();
+
  private:
+  void set_current(Pass* pass);
+
+  std::mutex mutex_;
+  Pass* current_ = nullptr;
   std::vector<Worker> workers_;
   uint64_t next_pass_;
 };

@@ -146,26 +146,36 @@ void Plan::run() {
   run([this](const Node& node, Driver& driver) { finish(node, driver); });
 }
 
-void Plan::run(const FinishStep& finish_step) { run_range(0, order().size(), 0, finish_step); }
+void Plan::run(const FinishStep& finish_step) {
+  Driver driver;
+  run_range(0, order().size(), 0, driver, finish_step);
+}
 
 // Strands before `first_strand` enclose this range.
-void Plan::run_range(size_t begin, size_t end, size_t first_strand, const FinishStep& finish_step) {
+void Plan::run_range(size_t begin, size_t end, size_t first_strand, Driver& driver,
+                     const FinishStep& finish_step) {
   const std::vector<Schedule::Strand>& strands = schedule_.strands;
+  std::map<const Node*, Driver> drivers;
   std::map<const Node*, std::future<void>> running;
   try {
-    Driver driver;
     for (size_t at = begin; at < end;) {
       size_t s = first_strand;
       while (s < strands.size() && strands[s].begin != at) ++s;
       if (s < strands.size()) {
-        running[strands[s].merge] = std::async(
-            std::launch::async, [&, s] { run_range(strands[s].begin, strands[s].end, s + 1, finish_step); });
+        Driver* const own = &drivers[strands[s].merge];
+        running[strands[s].merge] = std::async(std::launch::async, [&, s, own] {
+          run_range(strands[s].begin, strands[s].end, s + 1, *own, finish_step);
+        });
         at = strands[s].end;
         continue;
       }
       const Node& node = *order()[at++];
       finish_step(node, driver);
-      if (auto strand = running.extract(&node)) strand.mapped().get();
+      if (auto strand = running.extract(&node)) {
+        drivers.at(&node).stop_if_unwanted();
+        strand.mapped().get();
+        drivers.erase(&node);
+      }
     }
   } catch (const Cancelled&) {
     // A strand's failure cancelled this thread, and is the one to report.

@@ -66,7 +66,8 @@ class Plan {
   void bind_ready();
   void bind(const Node& node);
   void prune(const Node& node);
-  void run_range(size_t begin, size_t end, size_t first_strand, const FinishStep& finish_step);
+  void run_range(size_t begin, size_t end, size_t first_strand, Driver& driver,
+                 const FinishStep& finish_step);
   int64_t metered_nanoseconds() const;
 
   Graph graph_;

@@ -115,7 +115,10 @@ class Merge final : public Operator {
   const MergeRow* peek_right(Output& output) {
     while (!right_ended_ && (chunk_ == nullptr || next_right_ == chunk_->rows.size())) {
       if (chunk_ != nullptr && chunk_->fault) fault_ = chunk_->fault;
-      chunk_ = fault_ ? nullptr : queue_.pop();
+      // A slow producer must not hold back the pairs so far, which may be all that is wanted.
+      if (!fault_ && queue_.is_stalled())
+        pairing_.send(output.pairs, continued(output.frame), *out_, output.worker);
+      chunk_ = fault_ || !out_->wants_more() ? nullptr : queue_.pop();
       next_right_ = 0;
       right_ended_ = chunk_ == nullptr;
       output.held.push_back(chunk_);

@@ -76,6 +76,11 @@ void ChunkQueue::push(std::shared_ptr<const MergeChunk> chunk) {
   changed_.notify_all();
 }
 
+bool ChunkQueue::is_stalled() {
+  std::unique_lock lock(mutex_);
+  return !changed_.wait_for(lock, std::chrono::milliseconds(50), [&] { return closed_ || !chunks_.empty(); });
+}
+
 std::shared_ptr<const MergeChunk> ChunkQueue::pop() {
   std::unique_lock lock(mutex_);
   wait(lock, [&] { return !chunks_.empty(); });

@@ -53,6 +53,8 @@ class ChunkQueue {
   explicit ChunkQueue(size_t memory) : memory_(memory) {}
 
   void push(std::shared_ptr<const MergeChunk> chunk);
+  // Waits a moment, and tells whether pop() would still have to.
+  bool is_stalled();
   // Null after the last.
   std::shared_ptr<const MergeChunk> pop();
   // From either end: nothing more will come, or nothing more will be taken.
