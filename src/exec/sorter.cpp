@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "base/resident.h"
 #include "exec/run_merger.h"
 #include "exec/turnstile.h"
 
@@ -69,11 +70,17 @@ size_t SortLane::memory() const {
   return records_.used() + count_ * (sizeof(SortEntry) + kSortScratchPerEntry);
 }
 
+// Where a spill would end the run, the shares that other steps leave unused count too.
+bool SortLane::is_full(size_t bytes) const {
+  if (settings().max_tmp > 0) return memory() + bytes > sorter_->lane_memory_;
+  return memory_is_full(bytes + count_ * kSortScratchPerEntry * sorter_->lanes_.size());
+}
+
 // Room is given out a little at a time, so that begin() need not add up the lane's memory.
 void SortLane::make_room(size_t bytes) {
   const size_t step = std::min(sorter_->lane_memory_ / 32, 256 * kKiB);
   if (next_ != nullptr) records_.shrink_to(next_);
-  const bool full = memory() + bytes > sorter_->lane_memory_ || count_ > kMostInLane;
+  const bool full = is_full(bytes) || count_ > kMostInLane;
   if (sorter_->keep_per_group_ != kUnlimited && (full || count_ >= std::max(compact_at_, kFewestToCompact))) {
     compact();
   } else if (full && count_ > 0) {
@@ -113,7 +120,7 @@ void SortLane::compact() {
   size_t bytes = 0;
   for (const SortEntry& entry : kept) bytes += entry.record().bytes().size();
   compact_at_ = count_ * 4;
-  if (memory() + bytes > sorter_->lane_memory_ && bytes > sorter_->lane_memory_ / 8) return spill();
+  if (is_full(bytes) && bytes > sorter_->lane_memory_ / 8) return spill();
   if (count_ == before) return;
   Buffer copy(bytes);
   for (const SortEntry& entry : kept) copy.append(entry.record().bytes());

@@ -50,6 +50,7 @@ class SortLane {
 
   SortEntry* entries() const { return reinterpret_cast<SortEntry*>(entries_.data()); }
   size_t memory() const;
+  bool is_full(size_t bytes) const;
   void make_room(size_t bytes);
   std::span<const SortEntry> sort();
   void compact();
