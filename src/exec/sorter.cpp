@@ -81,7 +81,9 @@ void SortLane::make_room(size_t bytes) {
   const size_t step = std::min(sorter_->lane_memory_ / 32, 256 * kKiB);
   if (next_ != nullptr) records_.shrink_to(next_);
   const bool full = is_full(bytes) || count_ > kMostInLane;
-  if (sorter_->keep_per_group_ != kUnlimited && (full || count_ >= std::max(compact_at_, kFewestToCompact))) {
+  const bool worth_compacting =
+      count_ >= compact_at_ && (count_ >= kFewestToCompact || memory() + bytes > sorter_->lane_memory_);
+  if (sorter_->keep_per_group_ != kUnlimited && (full || worth_compacting)) {
     compact();
   } else if (full && count_ > 0) {
     spill();

@@ -1,3 +1,4 @@
+#include "base/resident.h"
 #include "exec/held_fault.h"
 #include "exec/sorting_operator.h"
 #include "exec/turnstile.h"
@@ -41,8 +42,7 @@ class Join final : public SortingOperator {
         distributed_(binding.distributed),
         pairing_(binding.input, binding.other, find_keys(keys, &KeyPair::left, binding.input),
                  find_keys(keys, &KeyPair::right, binding.other), kind->adds_columns),
-        hash_limit_(
-            std::min<size_t>(binding.memory / 2, size_t{100} << 30)),  // Rows are numbered in 32 bits.
+        hash_limit_(binding.memory / 2),
         sorted_(kind_, pairing_, binding.memory) {
     schema_ = pairing_.schema();
     if (!binding.distributed) hashed_.emplace(kind_, pairing_);
@@ -96,6 +96,14 @@ class Join final : public SortingOperator {
     Join& join;
   };
 
+  bool hash_fits() const {
+    constexpr size_t kLargestHash = size_t{100} << 30;  // Rows are numbered in 32 bits.
+    const size_t bytes = hashed_->memory();
+    // Sorting both sides takes more memory than this, unless it may spill.
+    return bytes <= kLargestHash &&
+           (bytes <= hash_limit_ || (settings().max_tmp == 0 && !memory_is_full(bytes / 2)));
+  }
+
   void consume_right(const Batch& input, Worker& worker) {
     Arena& arena = worker.arena;
     Batch right = input;
@@ -113,7 +121,7 @@ class Join final : public SortingOperator {
       was_hashed = hashed_.has_value();
       if (!was_hashed) return;
       hashed_->add_right(rows, hashes, arena);
-      if (hashed_->memory() <= hash_limit_) return;
+      if (hash_fits()) return;
       // Numbered as if all came in the very first morsel, they stay ahead of later records.
       Ordinal moved;
       hashed_->for_each_right([&](const RightRows& row) {
