@@ -101,11 +101,14 @@ std::string plural(uint64_t count, std::string_view noun) {
 std::string suggest(std::string_view wrong, const std::vector<std::string>& names) {
   constexpr size_t kCompared = 100;
   constexpr size_t kListed = 24;
+  constexpr size_t kShortestAbbreviation = 4;
   const std::u32string target = folded(wrong.substr(0, kCompared));
   const std::string* best = nullptr;
   size_t best_distance = std::min(target.size(), target.size() / 3 + 2);
   for (const std::string& name : names) {
-    const size_t distance = edit_distance(target, folded(name.substr(0, kCompared)));
+    const std::u32string candidate = folded(name.substr(0, kCompared));
+    const bool is_abbreviation = target.size() >= kShortestAbbreviation && candidate.starts_with(target);
+    const size_t distance = std::min(edit_distance(target, candidate), is_abbreviation ? 2 : kCompared);
     if (distance < best_distance) {
       best = &name;
       best_distance = distance;

@@ -29,6 +29,24 @@ void set_parameter(Parameters& parameters, const std::string& assignment) {
   parameters[assignment.substr(0, equals)] = assignment.substr(equals + 1);
 }
 
+void refuse_foreign_options(std::span<const std::string> arguments) {
+  const auto is_among = [](const std::string& word, std::string_view list) {
+    return word.starts_with('-') && list.find(" " + word + " ") != std::string_view::npos;
+  };
+  for (const std::string& word : arguments) {
+    if (word == "--") return;
+    if (is_among(word, " -o --output "))
+      throw UsageError("there is no {}; end the program with | write \"FILE\"", word);
+    if (is_among(word,
+                 " --csv --icsv --tsv --itsv --ocsv --ojson --opprint --c2p --c2j -F -d --delimiter ")) {
+      throw UsageError(
+          "there is no {}: the input's format is detected, or given as in read delimiter=\";\", and --to "
+          "sets the output's",
+          word);
+    }
+  }
+}
+
 void refuse_misplaced_argument(const std::string& program, const std::vector<std::string>& files) {
   const std::string quoted = printable(shell_quote(program));
   if (is_file(program) && program.ends_with(".wr"))

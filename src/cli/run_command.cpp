@@ -102,6 +102,7 @@ int run(std::span<const std::string> arguments) {
   RunOptions options;
   const std::vector<Flag> flags = run_flags(options);
   parse_default_flags(flags);
+  refuse_foreign_options(arguments);
   std::vector<std::string>& operands = options.invocation.files = parse_flags(arguments, flags);
   fit_blocks_to_budget();
   check_cluster_options(options.cluster);

@@ -107,11 +107,13 @@ void throw_unknown_function(const ast::Expr& call) {
   for (const AggregateInfo& aggregate : aggregate_table()) {
     names.emplace_back(aggregate.name);
     if (name != aggregate.name) continue;
-    const char* instead = name == "min"   ? "; within a record, use least(a, b)"
-                          : name == "max" ? "; within a record, use greatest(a, b)"
-                          : name == "sum" ? "; within a record, use a + b, and for a running total, cumsum(x)"
-                          : name == "missing" ? "; to test a value, use is_missing(x)"
-                                              : "";
+    const char* instead =
+        name == "min"   ? "; within a record, use least(a, b)"
+        : name == "max" ? "; within a record, use greatest(a, b)"
+        : name == "sum"
+            ? "; for a running total use cumsum(x), and for a group's, join a view that summarises"
+        : name == "missing" ? "; to test a value, use is_missing(x)"
+                            : "; to give each record its group's, join a view that summarises";
     throw ProgramError(call.span,
                        "{}() is an aggregate: it belongs in summarise or pivot, outside other aggregates{}",
                        name, instead);

@@ -80,6 +80,7 @@ template <class Bound>
 Step parse_test(Parser& parser) {
   Step step;
   ast::Expr test = parser.expression();
+  if (parser.peek(",")) throw ProgramError(parser.next_span(), "join tests with and, or with or");
   extract_across_records(test, parse_by(parser), step.parts);
   step.bind = binder<Bound>(std::move(test), step.parts.size());
   return step;

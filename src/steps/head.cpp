@@ -39,12 +39,12 @@ constexpr const char* kCounts = "it counts records from the start";
 }  // namespace
 
 Step parse_head(Parser& parser, const Invocation& /*invocation*/) {
-  const uint64_t count = parser.count("a number of records, as in head 10");
+  const uint64_t count = parser.count("a number of records");
   return {.head = count, .stays_local = kCounts, .bind = binder<RecordRange>(uint64_t{0}, count)};
 }
 
 Step parse_skip(Parser& parser, const Invocation& /*invocation*/) {
-  const uint64_t count = parser.count("a number of records, as in skip 10");
+  const uint64_t count = parser.count("a number of records");
   return {.stays_local = kCounts, .bind = binder<RecordRange>(count, kUnlimited)};
 }
 

@@ -166,7 +166,7 @@ Step parse_last(Parser& parser, const Invocation& /*invocation*/) {
 }
 
 Step parse_tail(Parser& parser, const Invocation& /*invocation*/) {
-  const uint64_t count = parser.count("a number of records, as in tail 10");
+  const uint64_t count = parser.count("a number of records");
   return {.flow = Step::Flow::blocking,
           .holds_data = true,
           .stays_local = "it counts records from the end",
@@ -180,7 +180,7 @@ std::span<const OptionInfo> sample_options() {
 }
 
 Step parse_sample(Parser& parser, const Invocation& /*invocation*/) {
-  const uint64_t count = parser.count("a number of records, as in sample 100");
+  const uint64_t count = parser.count("a number of records");
   const uint64_t seed = parser.options(sample_options()).count("seed").value_or(0);
   return {.flow = Step::Flow::blocking,
           .holds_data = true,

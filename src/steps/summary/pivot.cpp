@@ -165,7 +165,7 @@ class Spread final : public Operator {
 
 Step parse_pivot(Parser& parser, const Invocation& /*invocation*/) {
   const ast::Name column = parser.name("the column whose values name the new columns");
-  parser.expect("using");
+  if (!parser.accept("using")) parser.fail("using, as in pivot month using sum(amount) by key");
   const ast::Expr cell = parser.expression();
   const ast::ColumnList keys = parse_by(parser);
   ast::ColumnList all_keys = keys;
