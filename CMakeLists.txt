@@ -11,7 +11,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 option(BUILD_TESTING "Build the tests" ON)
 option(WRING_WERROR "Treat warnings as errors" OFF)
-option(WRING_PRECOMPILE "Precompile common headers, which halves g++'s time but stops clang's tools" OFF)
+option(WRING_UNITY "Compile each folder as one unit: quicker from scratch, slower after a small change" ON)
 option(WRING_FUZZ "Build the libFuzzer targets (needs clang)" OFF)
 set(WRING_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as address,undefined")
 
@@ -22,15 +22,14 @@ if(WRING_SANITIZE)
 endif()
 
 include(cmake/dependencies.cmake)
+include(cmake/unity.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp filters/*.cpp)
 list(FILTER sources EXCLUDE REGEX "src/cli/main.cpp$")
 add_library(wring_core STATIC ${sources})
 target_include_directories(wring_core PUBLIC src .)
 target_link_libraries(wring_core PUBLIC wring_dependencies)
-if(WRING_PRECOMPILE)
-  target_precompile_headers(wring_core PRIVATE cmake/precompiled.h)
-endif()
+compile_by_folder(wring_core)
 
 add_executable(wring src/cli/main.cpp)
 target_compile_definitions(wring PRIVATE WRING_VERSION="${PROJECT_VERSION}")

@@ -1,5 +1,7 @@
 #include "base/cgroup.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <fstream>
 
@@ -35,7 +37,7 @@ CgroupLimits read_cgroup_limits(const std::string& membership_file, const std::s
          std::getline(memberships, path)) {
     if (!path.ends_with('/')) path += '/';
     for (size_t slash = 0; (slash = path.find('/', slash)) != std::string::npos; ++slash) {
-      const std::string folder = mount + '/' + controllers + path.substr(0, slash + 1);
+      const std::string folder = fmt::format("{}/{}{}", mount, controllers, path.substr(0, slash + 1));
       if (controllers.empty()) {
         limit_memory(limits, folder + "memory.max");
         limit_cpus(limits, read_numbers(folder + "cpu.max"));

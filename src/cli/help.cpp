@@ -76,7 +76,7 @@ std::string help_on(const std::string& name) {
   return text;
 }
 
-int run(std::span<const std::string> arguments) {
+int run_help(std::span<const std::string> arguments) {
   if (arguments.size() > 1) throw UsageError("help takes one name, as in wring help join");
   write_whole_file("-", arguments.empty() ? overview() : help_on(arguments[0]));
   return 0;
@@ -86,7 +86,7 @@ int run(std::span<const std::string> arguments) {
 
 const Command kHelpCommand = {"help", "[NAME]",
                               "Explains a step, function or command, or a section such as steps or dates.",
-                              run, [] { return std::string(); }};
+                              run_help, [] { return std::string(); }};
 
 std::string command_help(const Command& command) {
   if (*command.name == 0) return overview();

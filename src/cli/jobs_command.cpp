@@ -138,7 +138,7 @@ std::vector<std::string> script_command(const JobsOptions& options, size_t slots
   return words;
 }
 
-int run(std::span<const std::string> arguments) {
+int run_jobs(std::span<const std::string> arguments) {
   const JobsOptions options = parse_arguments(arguments);
   std::vector<std::string> recipe = options.command;
   if (options.script) {
@@ -175,7 +175,7 @@ int run(std::span<const std::string> arguments) {
 }  // namespace
 
 const Command kJobsCommand = {"jobs", "QUEUE [OPTIONS] (-f SCRIPT | -- COMMAND ARG...)",
-                              "Runs a script or a command once for each record of a table.", run, [] {
+                              "Runs a script or a command once for each record of a table.", run_jobs, [] {
                                 JobsOptions unused;
                                 return describe_flags(jobs_flags(unused));
                               }};

@@ -98,7 +98,7 @@ void run_program(const std::string& program, const RunOptions& options) {
   if (options.stats) std::fputs(stats_text(plan, seconds()).c_str(), stderr);
 }
 
-int run(std::span<const std::string> arguments) {
+int run_arguments(std::span<const std::string> arguments) {
   RunOptions options;
   const std::vector<Flag> flags = run_flags(options);
   parse_default_flags(flags);
@@ -122,7 +122,8 @@ int run(std::span<const std::string> arguments) {
 }  // namespace
 
 const Command kRunCommand = {"", "[OPTIONS] PROGRAM [FILE...]",
-                             "Runs a program on the files, or on standard input if there are none.", run, [] {
+                             "Runs a program on the files, or on standard input if there are none.",
+                             run_arguments, [] {
                                RunOptions unused;
                                return describe_flags(run_flags(unused));
                              }};

@@ -8,7 +8,7 @@
 namespace wring {
 namespace {
 
-int run(std::span<const std::string> arguments) {
+int run_one_task(std::span<const std::string> arguments) {
   if (arguments.size() != 3)
     throw UsageError("task takes a run's folder, a pass and a task; --cluster starts it");
   const RunFolder folder(arguments[0]);
@@ -22,7 +22,7 @@ int run(std::span<const std::string> arguments) {
 }  // namespace
 
 const Command kTaskCommand = {"task", "FOLDER PASS TASK",
-                              "Runs one task of a cluster run; --cluster has the nodes call it.", run,
-                              [] { return std::string(); }};
+                              "Runs one task of a cluster run; --cluster has the nodes call it.",
+                              run_one_task, [] { return std::string(); }};
 
 }  // namespace wring

@@ -11,7 +11,7 @@ namespace wring {
 namespace {
 
 constexpr int kPrecision = 53;
-constexpr int kLeastExponent = -1074;
+constexpr int kLeastBinaryExponent = -1074;
 
 // About (high + low) * 2^exponent, where `low` is within a few of the last places of `high`.
 struct Estimate {
@@ -55,13 +55,13 @@ std::optional<double> settle(const Estimate& estimate) {
   constexpr double kDoubt = 0x1p-90;
   const double result = estimate.high + (estimate.low + kDoubt);
   if (result != estimate.high + (estimate.low - kDoubt)) return std::nullopt;
-  if (estimate.exponent < kLeastExponent + kPrecision + 2) return std::nullopt;
+  if (estimate.exponent < kLeastBinaryExponent + kPrecision + 2) return std::nullopt;
   return std::ldexp(result, estimate.exponent);
 }
 
 // Rounds bits * 2^exponent, or a little more if `inexact`. There are 55 to 63 bits.
 double round_bits(uint64_t bits, bool inexact, int exponent) {
-  const int drop = std::max(64 - std::countl_zero(bits) - kPrecision, kLeastExponent - exponent);
+  const int drop = std::max(64 - std::countl_zero(bits) - kPrecision, kLeastBinaryExponent - exponent);
   if (drop > 63) return 0;
   const uint64_t half = uint64_t{1} << (drop - 1);
   const uint64_t kept = bits >> drop;

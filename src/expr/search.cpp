@@ -6,7 +6,7 @@
 namespace wring {
 namespace {
 
-constexpr size_t kNone = std::string_view::npos;
+constexpr size_t kNotFound = std::string_view::npos;
 
 ExprPtr make_end_test(const Call& call, bool at_start) {
   return call.test([value = call[0], part = call[1], at_start](const Batch& batch, Arena& arena,
@@ -27,13 +27,13 @@ Field piece(std::string_view text, std::string_view separator, int64_t position,
   if (position < 0) {
     position += 2;
     std::string_view rest = text;
-    for (size_t at = 0; (at = find(rest, separator)) != kNone; ++position)
+    for (size_t at = 0; (at = find(rest, separator)) != kNotFound; ++position)
       rest.remove_prefix(at + separator.size());
   }
   for (; position >= 1; --position) {
     const size_t at = find(text, separator);
     if (position == 1) return Field(text.substr(0, at));
-    if (at == kNone) break;
+    if (at == kNotFound) break;
     text.remove_prefix(at + separator.size());
   }
   return {};
@@ -47,7 +47,7 @@ ExprPtr make_contains(const Call& call) {
     const Texts parts = part.texts(batch, arena);
     const TextFinder find = text_finder();
     for (size_t i = 0; i < batch.size; ++i)
-      out[i] = parts[i].missing() || find(texts[i].view(), parts[i].view()) != kNone;
+      out[i] = parts[i].missing() || find(texts[i].view(), parts[i].view()) != kNotFound;
   });
 }
 
@@ -78,9 +78,9 @@ ExprPtr make_replace(const Call& call) {
     for (size_t i = 0; i < batch.size; ++i) {
       std::string_view rest = texts[i].view();
       out[i] = Field(rest);
-      size_t at = olds[i].missing() ? kNone : find(rest, olds[i].view());
-      if (at == kNone) continue;
-      for (result.start(i); at != kNone; at = find(rest, olds[i].view())) {
+      size_t at = olds[i].missing() ? kNotFound : find(rest, olds[i].view());
+      if (at == kNotFound) continue;
+      for (result.start(i); at != kNotFound; at = find(rest, olds[i].view())) {
         result.add(rest.substr(0, at));
         result.add(news[i].view());
         rest.remove_prefix(at + olds[i].size);

@@ -15,7 +15,7 @@ bool is_inside_word(std::string_view text, size_t at) {
 }
 
 // A value stays text: it can neither end its cell nor become markup, a link or HTML.
-char* copy_escaped(char* to, std::string_view text) {
+char* copy_as_cell(char* to, std::string_view text) {
   for (size_t at = 0; at < text.size(); ++at) {
     switch (text[at]) {
       case '\r':
@@ -52,7 +52,7 @@ class MarkdownEncoder : public Encoder {
       for (size_t i = 0; i < schema_.size(); ++i) {
         const std::string_view value = columns[i][row].view();
         char* to = store(out.prepare(value.size() * kLineBreak.size() + 3), ' ');
-        out.commit(store(store(copy_escaped(to, value), ' '), '|'));
+        out.commit(store(store(copy_as_cell(to, value), ' '), '|'));
       }
       out.append(line_end_);
       if (ends != nullptr) ends[row] = out.size();

@@ -17,7 +17,7 @@ constexpr uint64_t kEndMark = 0x177245385090;
 constexpr size_t kMarkBits = 48;
 constexpr size_t kChecksumBits = 32;
 constexpr size_t kHeaderSize = 4;
-constexpr size_t kLargestBlock = 3 * kMiB;
+constexpr size_t kLargestBzip2Block = 3 * kMiB;
 constexpr size_t kEvidenceSize = kKiB;
 
 // Up to 56 bits. May read a word past them, which a Buffer's padding allows.
@@ -124,7 +124,7 @@ class BlockSplitter final : public ByteSource {
         return true;
       }
     }
-    if (!ended_ && bytes.size() < kLargestBlock) return false;
+    if (!ended_ && bytes.size() < kLargestBzip2Block) return false;
     emit(bytes.size() * 8, std::nullopt);
     in_->consume(bytes.size());
     passing_ = true;

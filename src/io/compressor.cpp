@@ -24,10 +24,6 @@ class ZstdCompressor final : public Compressor {
     if (!context_) throw std::bad_alloc();
     ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel, level.value_or(1));
     ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_checksumFlag, 1);
-    if (level) return;
-    // A match table that stays in the first cache: on tables, about 13% faster than level 1 and 2% larger.
-    ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_hashLog, 13);
-    ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_minMatch, 7);
   }
 
   void compress(std::string_view block, Buffer& out) override {

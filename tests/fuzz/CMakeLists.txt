@@ -17,7 +17,7 @@ add_library(fuzz_support STATIC ${parsers} scanning.cpp)
 target_include_directories(fuzz_support PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR})
 target_link_libraries(fuzz_support PUBLIC wring_dependencies)
 target_compile_options(fuzz_support PUBLIC -O1 -fsanitize=fuzzer-no-link)
-target_precompile_headers(fuzz_support PRIVATE ${PROJECT_SOURCE_DIR}/cmake/precompiled.h)
+compile_by_folder(fuzz_support)
 
 foreach(target ${targets})
   add_executable(fuzz_${target} ${target}.cpp entry.cpp)

@@ -43,7 +43,8 @@ FileSet::FileSet(const WriteSpec& spec, const Destination& destination, Encoder*
 
 FileSet::Series& FileSet::series_for(std::string_view key) {
   if (const auto found = by_key_.find(key); found != by_key_.end()) return *found->second;
-  Series& series = series_.emplace_back(std::string(key));
+  Series& series = series_.emplace_back();
+  series.key = key;
   by_key_.emplace(series.key, &series);
   start_file(series);
   return series;

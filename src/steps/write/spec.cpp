@@ -115,7 +115,7 @@ void read_encoder_options(WriteSpec& spec, Span span, const Options& options) {
   }
 
   spec.delimiter = options.character("delimiter");
-  if (spec.delimiter == '"' || spec.delimiter == '\n' || spec.delimiter == '\r') {
+  if (spec.delimiter && std::string_view("\"\n\r").find(*spec.delimiter) != std::string_view::npos) {
     refuse(options, "delimiter", "cannot be a quote or a line end");
   }
   if (!spec.delimiter && spec.format->delimiter != 0) spec.delimiter = spec.format->delimiter;
