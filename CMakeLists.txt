@@ -15,7 +15,9 @@ option(WRING_UNITY "Compile each folder as one unit: quicker from scratch, slowe
 option(WRING_FUZZ "Build the libFuzzer targets (needs clang)" OFF)
 set(WRING_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as address,undefined")
 
-add_compile_options(-Wall -Wextra -Wshadow -ffp-contract=off -ffunction-sections $<$<BOOL:${WRING_WERROR}>:-Werror>)
+add_compile_options(-Wall -Wextra -ffp-contract=off -ffunction-sections $<$<BOOL:${WRING_WERROR}>:-Werror>)
+# Where a folder is one unit, its files see each other's local names and count as headers.
+add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wshadow=local;-Wno-subobject-linkage>")
 if(WRING_SANITIZE)
   add_compile_options(-fsanitize=${WRING_SANITIZE} -fno-sanitize-recover=all -g1)
   add_link_options(-fsanitize=${WRING_SANITIZE})
