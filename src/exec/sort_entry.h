@@ -56,7 +56,8 @@ struct SortEntry {
   }
 
   bool operator<(const SortEntry& other) const {
-    if (same_prefix(other) & goes_on()) [[unlikely]] {
+    // One branch: ties between short keys are common, and unpredictable.
+    if ((static_cast<int>(same_prefix(other)) & static_cast<int>(goes_on())) != 0) [[unlikely]] {
       return record().key() < other.record().key();
     }
     return prefix_value() < other.prefix_value();

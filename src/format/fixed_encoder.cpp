@@ -94,7 +94,8 @@ class FixedEncoder : public Encoder {
     if (slot.type == Type::binary) return append_binary(negative, value, row, slot, out);
     if (slot.type == Type::zoned) {
       // Converted to EBCDIC, these letters have the sign in their zone.
-      text_.back() = (negative ? "}JKLMNOPQR" : "{ABCDEFGHI")[text_.back() - '0'];
+      const std::string_view signed_digits = negative ? "}JKLMNOPQR" : "{ABCDEFGHI";
+      text_.back() = signed_digits[text_.back() - '0'];
       if (text_.size() < slot.size) text_.insert(0, slot.size - text_.size(), '0');
     } else if (negative) {
       text_.insert(0, 1, '-');

@@ -7,7 +7,10 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
+#include <mutex>
 #include <new>
+#include <vector>
 
 #include "base/error.h"
 #include "base/message.h"
@@ -66,11 +69,21 @@ class XzCompressor final : public Compressor {
     lzma_lzma_preset(&options, level_);
     options.dict_size = std::clamp<size_t>(block.size(), LZMA_DICT_SIZE_MIN, options.dict_size);
     lzma_filter filters[] = {{LZMA_FILTER_LZMA2, &options}, {LZMA_VLI_UNKNOWN, nullptr}};
+    // An encoder takes many times its block, so only as many run at once as fit in an eighth of the budget.
+    constexpr uint64_t kEncoderMemory = 16 * kMiB;
+    constexpr size_t kMostEncoders = 1024;
+    static std::vector<std::mutex> slots(
+        std::clamp<size_t>(settings().memory / 8 / kEncoderMemory, 1, kMostEncoders));
+    static std::atomic<size_t> next_slot = 0;
+    const std::lock_guard lock(slots[next_slot++ % slots.size()]);
     const size_t room = lzma_stream_buffer_bound(block.size());
+
     size_t size = 0;
+
     const lzma_ret status = lzma_stream_buffer_encode(
         filters, LZMA_CHECK_CRC32, nullptr, reinterpret_cast<const uint8_t*>(block.data()), block.size(),
         reinterpret_cast<uint8_t*>(out.prepare(room)), &size, room);
+
     if (status != LZMA_OK) throw Error("xz compression failed with code {}", static_cast<int>(status));
     out.resize(out.size() + size);
   }
