@@ -143,7 +143,8 @@ class Generator {
   void fill(const std::string& name, const std::string& target, const Parts& parts) {
     std::string text = read_whole_file(source_ + "/man/templates/" + name);
     for (const auto& [mark, value] : parts) {
-      text = replaced(text, "@" + mark + (value.empty() || value.ends_with('\n') ? "@\n" : "@"), value);
+      text = replaced(text, fmt::format("@{}@{}", mark, value.empty() || value.ends_with('\n') ? "\n" : ""),
+                      value);
     }
     write_whole_file(output_ + "/" + target, text);
   }

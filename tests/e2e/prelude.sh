@@ -14,7 +14,7 @@ records() {
 }
 
 # peak_under MEGABYTES COMMAND...: runs the command, and fails if its resident memory passed the limit.
-# Sanitizers need memory of their own, so SANITIZED=1 lifts the limit.
+# Sanitizers need memory of their own, so setting SANITIZED lifts the limit.
 peak_under() {
   local report peak
   report=$(mktemp)

@@ -18,10 +18,11 @@ class Mark:
 
     @property
     def names(self) -> frozenset[str]:
-        return (self.only | self.skip) - {"sanitized"}
+        return (self.only | self.skip) - {"sanitized", "tsan"}
 
     def allows(self, strategy: str) -> bool:
-        if "sanitized" in self.skip and os.environ.get("SANITIZED"):
+        sanitizer = os.environ.get("SANITIZED")
+        if sanitizer and self.skip & {"sanitized", sanitizer}:
             return False
         return strategy not in self.skip and (not self.only or strategy in self.only)
 

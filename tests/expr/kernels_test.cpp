@@ -37,7 +37,7 @@ TEST(SimpleRegex, AgreesWithRe2) {
       const auto matched = simple->search(text, from, found);
       if (!matched) continue;
       ++compared;
-      SCOPED_TRACE(pattern + " in " + text);
+      SCOPED_TRACE(testing::Message() << pattern << " in " << text);
       ASSERT_EQ(*matched, reference.Match(text, from, text.size(), RE2::UNANCHORED, expected.data(), groups));
       if (!*matched) continue;
       ASSERT_EQ(found[0].data(), expected[0].data());

@@ -209,7 +209,7 @@ class Write : public WriteOperator {
 };
 
 Step make_step(WriteSpec spec) {
-  const auto opened = std::make_shared<OpenedWrite>(std::move(spec));
+  const auto opened = std::make_shared<OpenedWrite>(OpenedWrite{std::move(spec)});
   Step step;
   step.holds_data = opened->spec.splits_by_value();
   step.writes = opened->spec.output.text;
