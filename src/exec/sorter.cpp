@@ -12,9 +12,10 @@ namespace {
 constexpr size_t kFewestToCompact = 8192;
 constexpr size_t kMostInLane = size_t{1} << 31;
 
-// Records in a morsel: about a block of them.
+// Records in a morsel: about a block of them, but on no more pages than the TLB holds, as each is visited
+// again.
 size_t morsel_records(size_t record_size) {
-  return std::clamp<size_t>(settings().block_size / record_size, 1, 4096);
+  return std::clamp<size_t>(settings().block_size / record_size, 1, 1024);
 }
 
 class MergeSource final : public Source {
@@ -76,10 +77,18 @@ bool SortLane::is_full(size_t bytes) const {
   return memory_is_full(bytes + count_ * kSortScratchPerEntry * sorter_->lanes_.size());
 }
 
+// Done a while after the records were written, as reading a key that was just stored in parts stalls.
+void SortLane::fill_prefixes() {
+  for (SortEntry& entry : std::span(entries() + with_prefix_, count_ - with_prefix_))
+    entry = SortEntry::of(entry.bytes);
+  with_prefix_ = count_;
+}
+
 // Room is given out a little at a time, so that begin() need not add up the lane's memory.
 void SortLane::make_room(size_t bytes) {
   const size_t step = std::min(sorter_->lane_memory_ / 32, 256 * kKiB);
   if (next_ != nullptr) records_.shrink_to(next_);
+  fill_prefixes();
   const bool full = is_full(bytes) || count_ > kMostInLane;
   const bool worth_compacting =
       count_ >= compact_at_ && (count_ >= kFewestToCompact || memory() + bytes > sorter_->lane_memory_);
@@ -97,6 +106,7 @@ void SortLane::make_room(size_t bytes) {
 
 std::span<const SortEntry> SortLane::sort() {
   if (count_ == 0) return {};
+  fill_prefixes();
   sorter_->record_size_ = records_.used() / count_ + 1;
   scratch_.reserve(count_ * kSortScratchPerEntry);
   sort_entries({entries(), count_}, scratch_.data());
@@ -108,6 +118,7 @@ std::span<const SortEntry> SortLane::sort() {
       prefetch_ahead(all, i);
       if (groups.rank(all[i].record()) < sorter_->keep_per_group_) entries()[count_++] = all[i];
     }
+    with_prefix_ = count_;
   }
   return {entries(), count_};
 }
@@ -145,7 +156,7 @@ void SortLane::spill() {
 void SortLane::clear() {
   records_.clear();
   next_ = limit_ = nullptr;
-  count_ = 0;
+  count_ = with_prefix_ = 0;
 }
 
 Sorter::Sorter(size_t memory)
@@ -192,7 +203,7 @@ std::vector<Run> Sorter::final_runs() {
     if (spills) return lane.spill();
     const std::span<const SortEntry> sorted = lane.sort();
     lane.scratch_ = Buffer();
-    add_run(memory_run(sorted, morsel_records(record_size_ * filled.size())));
+    add_run(memory_run(sorted, std::max<size_t>(morsel_records(record_size_) / filled.size(), 1)));
   };
   if (records > kFewestToCompact) {
     in_parallel(filled.size(), finish_lane);

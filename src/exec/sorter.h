@@ -32,7 +32,7 @@ class SortLane {
     store(next_,
           SortRecord::Header{static_cast<uint32_t>(group_end - key), static_cast<uint32_t>(key_end - key),
                              static_cast<uint32_t>(end - next_)});
-    entries()[count_++] = SortEntry::of(next_);
+    entries()[count_++].bytes = next_;
     next_ = end;
   }
 
@@ -51,6 +51,7 @@ class SortLane {
   SortEntry* entries() const { return reinterpret_cast<SortEntry*>(entries_.data()); }
   size_t memory() const;
   bool is_full(size_t bytes) const;
+  void fill_prefixes();
   void make_room(size_t bytes);
   std::span<const SortEntry> sort();
   void compact();
@@ -64,6 +65,7 @@ class SortLane {
   Buffer entries_;
   Buffer scratch_;
   size_t count_ = 0;
+  size_t with_prefix_ = 0;
   size_t count_limit_ = 0;
   size_t compact_at_ = 0;
   std::string cutoff_;

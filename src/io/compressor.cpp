@@ -3,6 +3,7 @@
 #include <bzlib.h>
 #include <lz4frame.h>
 #include <lzma.h>
+#define ZSTD_STATIC_LINKING_ONLY  // For the literals' mode.
 #include <zstd.h>
 
 #include <algorithm>
@@ -27,6 +28,12 @@ class ZstdCompressor final : public Compressor {
     if (!context_) throw std::bad_alloc();
     ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel, level.value_or(1));
     ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_checksumFlag, 1);
+    if (level) return;
+    // Searching less often in a larger table: level 1's size on tables, and up to a tenth faster on numbers.
+    ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_hashLog, 15);
+    ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_minMatch, 7);
+    ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_targetLength, 2);
+    ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_literalCompressionMode, ZSTD_ps_enable);
   }
 
   void compress(std::string_view block, Buffer& out) override {

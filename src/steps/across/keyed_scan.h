@@ -53,7 +53,7 @@ class KeyedScan : public SortingOperator {
   std::string explain() const final;
 
  protected:
-  // Only each key's first `records` will be delivered. The function must be row_number().
+  // Only each key's first `records` will be delivered. The function must number them.
   void keep_first(uint64_t records);
   // 1 for the records whose value, the column at `width_`, is at most `limit`.
   const uint8_t* at_most(const Batch& batch, uint64_t limit, Arena& arena) const;
