@@ -12,7 +12,7 @@ endif()
 # Only the parsers and what they call, which is a fraction of wring_core.
 set(parsers ${sources})
 list(FILTER parsers INCLUDE REGEX "/src/(base|data|lang|format)/|/src/io/(lookahead|encoding)|/filters/utf8")
-list(FILTER parsers EXCLUDE REGEX "/src/format/(json|sas|stored|row_codec|[a-z]*_?encode)")
+list(FILTER parsers EXCLUDE REGEX "/src/format/(json|sas|stored|input_formats|row_codec|[a-z]*_?encode)")
 add_library(fuzz_support STATIC ${parsers} scanning.cpp)
 target_include_directories(fuzz_support PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR})
 target_link_libraries(fuzz_support PUBLIC wring_dependencies)
