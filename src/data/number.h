@@ -16,6 +16,8 @@ struct DecimalMark {
   // It was inferred in a semicolon file, so a number with the other mark contradicts it and stops the run
   // even where text would be accepted.
   bool inferred = false;
+  // No record showed it, so a number such as 1.234, whose point may group thousands, stops the run too.
+  bool assumed = false;
 };
 
 struct Number {

@@ -147,6 +147,7 @@ ExprPtr make_number(const Call& call) {
   return call.number([value = call[0], fallback](const Batch& batch, Arena& arena, Number* out) {
     const Field* fields = value.expr->fields(batch, arena);
     const char mark = value.info.decimal.mark;
+    if (value.info.decimal.assumed) require_clear_mark(fields, batch.size, value.info);
     if (!read_numbers(fields, batch.size, mark, out)) return;
     const Values<Number> otherwise = fallback ? fallback->numbers(batch, arena) : Values<Number>();
     for (size_t i = 0; i < batch.size; ++i) {

@@ -3,7 +3,10 @@
 
 #include <strings.h>
 
+#include <algorithm>
+
 #include "base/message.h"
+#include "data/character.h"
 #include "data/date_parse.h"
 #include "expr/node.h"
 #include "expr/text_kernels.h"
@@ -20,11 +23,22 @@ bool has_other_mark(const Field& field, const ColumnInfo& column) {
   return read_number(field, other_mark(column)).is_number();
 }
 
+// As 1.234 may.
+bool may_group_thousands(const Field& field) {
+  std::string_view text = field.view();
+  text.remove_prefix(std::min(text.find_first_not_of(" +-"), text.size()));
+  text.remove_suffix(text.size() - (text.find_last_not_of(' ') + 1));
+  const size_t point = text.find('.');
+  return field.tag == Tag::text && point >= 1 && point <= 3 && text.size() == point + 4 && text[0] != '0' &&
+         std::ranges::all_of(text.substr(point + 1), is_digit) && read_number(field, '.').is_number();
+}
+
 }  // namespace
 
 const Number* Expr::numbers(const Batch& batch, Arena& arena) const {
   const ColumnInfo about = info();
   const Column values = column(batch, arena);
+  if (about.decimal.assumed) require_clear_mark(fields_of(values, batch.size, arena), batch.size, about);
   bool any_text = false;
   const Number* result = numbers_of(values, batch.size, about.decimal.mark, arena, any_text);
   if (!any_text) return result;
@@ -46,9 +60,7 @@ Readings read_values(const Column& column, const ColumnInfo& info, size_t count,
   if (column.numbers != nullptr) return {{numbers_of(column, count, '.', arena, any_text)}, {}};
   const Field* fields = fields_of(column, count, arena);
   const Number* numbers = numbers_of(Column::of(fields), count, info.decimal.mark, arena, any_text);
-  for (size_t i = 0; any_text && info.decimal.inferred && i < count; ++i) {
-    if (numbers[i].is_text()) check_decimal_mark(fields[i], i, info);
-  }
+  if (any_text || info.decimal.assumed) require_clear_mark(fields, count, info);
   return {{numbers}, {fields}};
 }
 
@@ -90,6 +102,23 @@ void check_decimal_mark(const Field& field, size_t row, const ColumnInfo& column
       "{}, but the first records did not show \"{}\" to be the decimal mark; say which is right with read "
       "decimal=\",\" or decimal=\".\"",
       describe_value(column, field), other_mark(column));
+}
+
+void require_clear_mark(const Field* fields, size_t count, const ColumnInfo& column) {
+  if (!column.decimal.inferred) return;
+  for (size_t row = 0; row < count; ++row) {
+    const Field& field = fields[row];
+    if (field.view().find(other_mark(column)) != std::string_view::npos &&
+        read_number(field, column.decimal.mark).is_text()) {
+      check_decimal_mark(field, row, column);
+    }
+    if (column.decimal.assumed && may_group_thousands(field)) {
+      throw RowError(row,
+                     "{}, and the first records do not show whether that point is a decimal mark; say read "
+                     "decimal=\".\" if it is, or use read decimal=\",\" and number() if it groups thousands",
+                     describe_value(column, field));
+    }
+  }
 }
 
 void throw_not_utf8(const Field& field, size_t row, const ColumnInfo& column) {

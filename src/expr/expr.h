@@ -63,5 +63,7 @@ bool names_several_columns(const ast::Expr& tree);
 void require_utf8(const Field* fields, size_t count, const ColumnInfo& column);
 // For a field that is no number under its column's mark: throws if it is one under a contradicting mark.
 void check_decimal_mark(const Field& field, size_t row, const ColumnInfo& column);
+// Throws the RowError of the first field that contradicts the column's inferred mark, or leaves it in doubt.
+void require_clear_mark(const Field* fields, size_t count, const ColumnInfo& column);
 
 }  // namespace wring

@@ -89,13 +89,13 @@ class Membership {
     const size_t count = batch.size;
     const Field* fields = value_.expr->fields(batch, arena);
     if (needs_characters_) require_utf8(fields, count, value_.info);
+    if (!numbers_.empty()) require_clear_mark(fields, count, value_.info);
     std::fill_n(out, count, 0);
     for (size_t i = 0; i < count && !texts_.empty(); ++i) out[i] = texts_.contains(fields[i].view());
     for (size_t i = 0; i < count && !numbers_.empty(); ++i) {
       ValueKind kind{};
       out[i] |= static_cast<uint8_t>(
           numbers_.contains(number_key(fields[i], value_.info.decimal.mark, arena, kind)));
-      if (kind == ValueKind::text) check_decimal_mark(fields[i], i, value_.info);
     }
     auto* equal = arena.array<uint8_t>(count);
     for (const Comparison& other : others_) {

@@ -94,7 +94,6 @@ class Detector {
 
   // With no table of several columns in sight, the first row that is no remark.
   std::optional<CsvRow> find_table() {
-    constexpr size_t kMostTitles = 20;
     constexpr size_t kMostRows = 1000;
     std::optional<CsvRow> first;
     size_t titles = 0;

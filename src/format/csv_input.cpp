@@ -7,6 +7,7 @@
 #include "format/input_formats.h"
 #include "format/line_ends.h"
 #include "format/record_lines.h"
+#include "format/title_watch.h"
 
 namespace wring {
 namespace {
@@ -160,7 +161,11 @@ std::unique_ptr<Scanner> open_separated(const Opening& opening, char usual_delim
   if (opening.settled != nullptr && opening.settled->decimal_mark == ',' && !options.seeks_decimal_mark) {
     options.seeks_decimal_mark = true;
   }
-  return std::make_unique<CsvScanner>(detect_csv(opening.bytes, opening.name, options), opening.options);
+  CsvLayout layout = detect_csv(opening.bytes, opening.name, options);
+  std::unique_ptr<ByteSource> watched = watch_for_table(opening.bytes, opening.name, options, layout);
+  auto scanner = std::make_unique<CsvScanner>(std::move(layout), opening.options);
+  scanner->heading.converted = std::move(watched);
+  return scanner;
 }
 
 }  // namespace

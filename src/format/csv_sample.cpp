@@ -102,6 +102,14 @@ std::vector<CsvRow> CsvSample::splittings(size_t offset) {
   return rows;
 }
 
+bool CsvSample::starts_even_rows(size_t offset) {
+  return std::ranges::any_of(splittings(offset), [&](const CsvRow& one) {
+    if (one.delimiter == usual_ || !one.splits() || one.filled < 2) return false;
+    const std::optional<CsvRow> next = next_filled(one);
+    return next && next->splits() && next->width == one.width;
+  });
+}
+
 std::optional<CsvRow> CsvSample::best_row(size_t offset) {
   constexpr int kRowsCompared = 20;
   std::vector<CsvRow> rows = splittings(offset);

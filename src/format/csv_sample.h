@@ -9,6 +9,9 @@
 
 namespace wring {
 
+// Above a header.
+constexpr size_t kMostTitles = 20;
+
 // Offsets count from what the stream has not yet passed.
 struct CsvRow {
   size_t begin = 0;
@@ -47,6 +50,9 @@ class CsvSample {
   // Under the separator that splits it. If several do, the rows below decide.
   std::optional<CsvRow> best_row(size_t offset);
   bool any_splits(size_t offset) { return !splittings(offset).empty(); }
+
+  // Whether this row and the next split alike under a separator other than the usual one.
+  bool starts_even_rows(size_t offset);
 
  private:
   std::vector<CsvRow> splittings(size_t offset);

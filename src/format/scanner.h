@@ -47,7 +47,7 @@ struct Heading {
   uint64_t bytes = 0;                // What opening consumed.
   uint64_t lines = 0;
   uint64_t lines_skipped = 0;  // Unasked, so a note tells of them.
-  // What the scanner is to be given instead of the rest of the stream, if a library has to read that.
+  // What the scanner is to be given instead of the rest of the stream, if that is converted or watched.
   std::unique_ptr<ByteSource> converted = {};
 };
 

@@ -4,16 +4,6 @@
 
 namespace wring {
 
-void require_consistent_mark(const Field* fields, size_t count, const ColumnInfo& column, Arena& arena) {
-  if (!column.decimal.inferred) return;
-  const Arena::Scope scope(arena);
-  auto* numbers = arena.array<Number>(count);
-  if (!read_numbers(fields, count, column.decimal.mark, numbers)) return;
-  for (size_t i = 0; i < count; ++i) {
-    if (numbers[i].is_text()) check_decimal_mark(fields[i], i, column);
-  }
-}
-
 void SortKeys::add(ExprPtr value, bool descending) {
   const bool by_bytes = value->type() == Type::text;
   ColumnInfo info = value->info();
@@ -34,7 +24,7 @@ const Field* SortKeys::encode(const Batch& batch, const OrdinalKeys* ordinals, A
   for (size_t k = 0; k < keys_.size(); ++k) {
     const Key& key = keys_[k];
     const Field* fields = key.value->fields(batch, arena);
-    if (!key.by_bytes) require_consistent_mark(fields, batch.size, key.info, arena);
+    if (!key.by_bytes) require_clear_mark(fields, batch.size, key.info);
     for (size_t i = 0; i < batch.size; ++i) bytes += max_key_size(fields[i].size);
     columns[k] = {fields, key.info.decimal.mark, key.descending, key.by_bytes, 0};
   }

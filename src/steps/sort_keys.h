@@ -9,10 +9,6 @@
 
 namespace wring {
 
-// Throws the RowError of a field that contradicts its column's inferred decimal mark, and so would sort as
-// text.
-void require_consistent_mark(const Field* fields, size_t count, const ColumnInfo& column, Arena& arena);
-
 // Turns a list of expressions into one order key per record.
 class SortKeys {
  public:

@@ -4,7 +4,6 @@
 #include "data/arithmetic.h"
 #include "data/order_key.h"
 #include "expr/aggregates/kept_field.h"
-#include "steps/sort_keys.h"
 
 namespace wring {
 namespace {
@@ -129,7 +128,7 @@ class CumulativeExtreme final : public Stateful<Best> {
     if (value_->type() == Type::text) {
       std::fill_n(numbers, batch.size, Number{.kind = Number::Kind::text});
     } else {
-      require_consistent_mark(fields, batch.size, info_, arena);
+      require_clear_mark(fields, batch.size, info_);
       read_numbers(fields, batch.size, info_.decimal.mark, numbers);
     }
     return {fields, numbers};
