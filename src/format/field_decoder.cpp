@@ -7,8 +7,27 @@
 
 #include "base/error.h"
 #include "base/message.h"
+#include "data/digits.h"
 
 namespace wring {
+
+namespace {
+
+// False if any character is not ASCII. Both texts are padded.
+bool to_ascii(std::string_view bytes, const std::array<char, 256>& table, char* out) {
+  uint64_t others = 0;
+  for (size_t at = 0; at < bytes.size(); at += 8) {
+    uint64_t word = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < 8; ++i)
+      word |= uint64_t{static_cast<uint8_t>(table[static_cast<uint8_t>(bytes.data()[at + i])])} << 8 * i;
+    store(out + at, word);
+    others |= low_bytes(word, std::min<size_t>(bytes.size() - at, 8));
+  }
+  return (others & every_byte(0x80)) == 0;
+}
+
+}  // namespace
 
 FieldDecoder::FieldDecoder(const std::optional<std::string>& encoding) : encoding_(encoding.value_or("")) {
   if (!encoding || equal_ignoring_case(*encoding, "utf-8") || equal_ignoring_case(*encoding, "utf8")) return;
@@ -21,6 +40,7 @@ FieldDecoder::FieldDecoder(const std::optional<std::string>& encoding) : encodin
     can_fail_ = can_fail_ || !text || kind_ == Kind::multi_byte;
     if (text && text->size() <= 3)
       table_[code] = low_bytes(load<uint32_t>(text->data()), text->size()) | text->size() << 24;
+    ascii_[code] = text && text->size() == 1 ? text->front() : '\x80';
   }
   is_ebcdic_ = (table_[0xF0] & 0xFFFFFF) == '0';
   if (table_['\n'] == 0) kind_ = Kind::wide;
@@ -39,6 +59,22 @@ std::optional<std::string_view> FieldDecoder::decode(std::string_view bytes, Are
   }
   arena.shrink_to(end);
   return is_valid ? std::optional(std::string_view(begin, end)) : std::nullopt;
+}
+
+void FieldDecoder::decode_all(std::span<Field> fields, Arena& arena) const {
+  if (kind_ == Kind::utf8) return;
+  // Most text is ASCII, which keeps its length.
+  size_t bytes = 0;
+  for (const Field& field : fields) bytes += field.size;
+  char* end = kind_ == Kind::single_byte ? arena.text(bytes) : nullptr;
+  for (Field& field : fields) {
+    const Field stored = field;
+    if (end != nullptr && to_ascii(stored.view(), ascii_, end)) {
+      field.data = std::exchange(end, end + stored.size);
+    } else {
+      field = Field(decode(stored.view(), arena).value_or(Field().view()));
+    }
+  }
 }
 
 // Leaves the cause of a failure in errno.

@@ -2,10 +2,12 @@
 
 #include <array>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
 #include "base/arena.h"
+#include "data/field.h"
 
 namespace wring {
 
@@ -29,6 +31,9 @@ class FieldDecoder {
   // Nothing if the bytes are not valid in the encoding. The result is padded if they are.
   std::optional<std::string_view> decode(std::string_view bytes, Arena& arena) const;
 
+  // In place. Those that are not valid become missing.
+  void decode_all(std::span<Field> fields, Arena& arena) const;
+
  private:
   std::optional<std::string_view> convert(std::string_view bytes, Arena& arena) const;
 
@@ -38,6 +43,7 @@ class FieldDecoder {
   bool can_fail_ = false;
   // Up to three bytes of UTF-8, with their count in the top byte; 0 for a byte that is no character.
   std::array<uint32_t, 256> table_{};
+  std::array<char, 256> ascii_{};  // With the top bit set for all other characters.
 };
 
 }  // namespace wring

@@ -6,25 +6,17 @@
 #include "base/error.h"
 #include "base/message.h"
 #include "filters/utf8.h"
-#include "format/field_decoder.h"
+#include "format/fixed_grid.h"
 #include "format/input_formats.h"
 #include "format/line_ends.h"
 #include "format/mainframe_numbers.h"
-#include "format/record_framing.h"
+
 #include "format/trim_fields.h"
 
 namespace wring {
 namespace {
 
 using Type = FixedField::Type;
-
-// Takes up to `count` characters off `text`, and returns how many there were.
-size_t pass_characters(std::string_view& text, size_t count) {
-  size_t passed = 0;
-  for (; passed < count && !text.empty(); ++passed)
-    text.remove_prefix((text[0] & 0x80) == 0 ? 1 : first_rune(text).size);
-  return passed;
-}
 
 bool is_inside_character(std::string_view record, size_t offset) {
   if (offset >= record.size() || !is_continuation(record[offset])) return false;
@@ -34,53 +26,32 @@ bool is_inside_character(std::string_view record, size_t offset) {
   return false;
 }
 
-class FixedGrid final : public Grid {
- public:
-  struct Cut {
-    std::string_view bytes;
-    bool is_whole;
-  };
-
-  FixedGrid(const RecordLayout& layout, const FieldDecoder& decoder, const Frame* records, bool counts_chars)
-      : layout_(layout), decoder_(decoder), records_(records), counts_chars_(counts_chars) {}
-
-  Cut cut(size_t row, const FixedField& field) const {
-    std::string_view record = records_[row].text;
-    if (counts_chars_) {
-      pass_characters(record, field.offset);
-      const char* const begin = record.begin();
-      const bool is_whole = pass_characters(record, field.size) == field.size;
-      return {{begin, record.begin()}, is_whole};
-    }
-    const size_t end = std::min(field.offset + field.size, record.size());
-    const size_t begin = std::min(field.offset, end);
-    return {{record.data() + begin, end - begin}, end - begin == field.size};
-  }
-
-  void fields(size_t column, Rows rows, Field* out, Arena& arena) const override {
-    const FixedField& field = layout_.fields[column];
-    if (decoder_.kind() == FieldDecoder::Kind::utf8) {
-      for (size_t i = 0; i < rows.count; ++i) out[i] = Field(cut(rows[i], field).bytes);
-    } else {
-      for (size_t i = 0; i < rows.count; ++i) {
-        out[i] = Field(decoder_.decode(cut(rows[i], field).bytes, arena).value_or(Field().view()));
-      }
-    }
-    trim_fields(out, rows.count);
-  }
-
- private:
-  const RecordLayout& layout_;
-  const FieldDecoder& decoder_;
-  const Frame* records_;
-  bool counts_chars_;
-};
-
 // What makes a record bad.
 struct Flaw {
   enum class Kind : uint8_t { none, split_character, undecodable, cut_in_two, not_its_type };
   uint32_t field = 0;
   Kind kind = Kind::none;
+};
+
+// Each record's first flaw.
+class Flaws {
+ public:
+  Flaws(size_t records, Arena& arena) : flaws_(arena.array<Flaw>(records)) {
+    std::uninitialized_fill_n(flaws_, records, Flaw());
+  }
+
+  void note(size_t row, uint32_t column, Flaw::Kind kind) {
+    Flaw& flaw = flaws_[row];
+    if (flaw.kind == Flaw::Kind::none || (kind == Flaw::Kind::split_character && flaw.kind != kind))
+      flaw = {column, kind};
+    any_ = true;
+  }
+  const Flaw& operator[](size_t row) const { return flaws_[row]; }
+  bool any() const { return any_; }
+
+ private:
+  Flaw* flaws_;
+  bool any_ = false;
 };
 
 class FixedScanner final : public Scanner {
@@ -105,8 +76,7 @@ class FixedScanner final : public Scanner {
     const bool has_wide_chars = decoder_.kind() == FieldDecoder::Kind::utf8 && !is_ascii(block.text);
     const auto* grid =
         arena.make<FixedGrid>(layout_, decoder_, frames.data(), has_wide_chars && layout_.counts_chars);
-    Flaw* const flaws = arena.array<Flaw>(frames.size());
-    std::uninitialized_fill_n(flaws, frames.size(), Flaw());
+    Flaws flaws(frames.size(), arena);
     auto** numbers = arena.array<Number*>(layout_.fields.size());
     ArenaList<Number*> kept_numbers(arena);
     for (uint32_t column = 0; column < layout_.fields.size(); ++column) {
@@ -124,6 +94,16 @@ class FixedScanner final : public Scanner {
       }
     }
 
+    if (!flaws.any() && !frames.empty() &&
+        std::ranges::all_of(frames, [this](const Frame& frame) { return is_plainly_record(frame); })) {
+      size_t consumed = 0;
+      for (const Frame& frame : frames) consumed += frame.size;
+      return {.grid = grid,
+              .records = frames.size(),
+              .consumed = consumed,
+              .lines = frames.size(),
+              .numbers = numbers};
+    }
     ScanBuilder builder(block, arena);
     for (size_t row = 0; row < frames.size() && !builder.stopped(); ++row) {
       const Frame frame = frames[row];
@@ -145,56 +125,61 @@ class FixedScanner final : public Scanner {
   }
 
  private:
-  static void note_flaw(Flaw& flaw, uint32_t column, Flaw::Kind kind) {
-    if (flaw.kind == Flaw::Kind::none || (kind == Flaw::Kind::split_character && flaw.kind != kind))
-      flaw = {column, kind};
-  }
-
   void check_text(const FixedGrid& grid, uint32_t column, std::span<const Frame> frames, bool may_split,
-                  Flaw* flaws, Arena& arena) const {
+                  Flaws& flaws, Arena& arena) const {
     const FixedField& field = layout_.fields[column];
     if (field.is_alternative) return;
     for (size_t row = 0; may_split && row < frames.size(); ++row) {
       const std::string_view record = frames[row].text;
       if (is_inside_character(record, field.offset) ||
           is_inside_character(record, field.offset + field.size)) {
-        note_flaw(flaws[row], column, Flaw::Kind::split_character);
+        flaws.note(row, column, Flaw::Kind::split_character);
       }
     }
     for (size_t row = 0; decoder_.can_fail() && row < frames.size(); ++row) {
       if (!decoder_.decode(grid.cut(row, field).bytes, arena))
-        note_flaw(flaws[row], column, Flaw::Kind::undecodable);
+        flaws.note(row, column, Flaw::Kind::undecodable);
     }
   }
 
-  void read_typed(const FixedGrid& grid, uint32_t column, std::span<Number> out, Flaw* flaws,
+  void read_typed(const FixedGrid& grid, uint32_t column, std::span<Number> out, Flaws& flaws,
                   Arena& arena) const {
     const FixedField& field = layout_.fields[column];
-    Field* const texts = field.type == Type::number ? arena.array<Field>(out.size()) : nullptr;
-    if (texts != nullptr) {
-      grid.fields(column, {nullptr, out.size()}, texts, arena);
-      read_numbers(texts, out.size(), options_.decimal_mark.value_or('.'), out.data());
+    const Rows rows{nullptr, out.size()};
+    auto* const stored = arena.array<Field>(rows.count);
+    const bool all_whole = grid.cut_all(field, rows, stored);
+    for (size_t row = 0; !all_whole && row < rows.count; ++row) {
+      if (grid.cut(row, field).is_whole) continue;
+      if (!stored[row].missing() && !options_.pads_short && !field.is_alternative)
+        flaws.note(row, column, Flaw::Kind::cut_in_two);
+      stored[row] = Field();
     }
-    for (size_t row = 0; row < out.size(); ++row) {
-      const auto [bytes, is_whole] = grid.cut(row, field);
+    const bool may_have_text =
+        field.type == Type::number
+            ? read_spelled({stored, rows.count}, field, out.data(), arena)
+            : read_mainframe_numbers({stored, rows.count}, field, decoder_.is_ebcdic(), out.data());
+    if (!may_have_text && options_.missing.empty()) return;
+    for (size_t row = 0; row < rows.count; ++row) {
       Number& value = out[row];
-      if (!is_whole) {
+      if (!options_.missing.empty() && means_missing(stored[row].view(), field, value, arena))
         value = Number();
-        if (!bytes.empty() && !options_.pads_short && !field.is_alternative)
-          note_flaw(flaws[row], column, Flaw::Kind::cut_in_two);
-        continue;
-      }
-      switch (field.type) {
-        case Type::packed: value = read_packed(bytes, field); break;
-        case Type::zoned: value = read_zoned(bytes, field, decoder_.is_ebcdic()); break;
-        case Type::binary: value = read_binary(bytes, field); break;
-        default: finish_number(texts[row], field, value); break;
-      }
-      if (!options_.missing.empty() && means_missing(bytes, field, value, arena)) value = Number();
       if (!value.is_text()) continue;
       value = Number();
-      if (!field.is_alternative) note_flaw(flaws[row], column, Flaw::Kind::not_its_type);
+      if (!field.is_alternative) flaws.note(row, column, Flaw::Kind::not_its_type);
     }
+  }
+
+  // Returns whether any may be no number.
+  bool read_spelled(std::span<const Field> stored, const FixedField& field, Number* out, Arena& arena) const {
+    const std::span texts(arena.array<Field>(stored.size()), stored.size());
+    std::ranges::copy(stored, texts.begin());
+    decoder_.decode_all(texts, arena);
+    trim_fields(texts.data(), texts.size());
+    if (!read_numbers(texts.data(), texts.size(), options_.decimal_mark.value_or('.'), out) &&
+        field.decimals == 0)
+      return false;
+    for (size_t row = 0; row < texts.size(); ++row) finish_number(texts[row], field, out[row]);
+    return true;
   }
 
   // A sign may follow the digits, and decimals are implied only where no mark is written.

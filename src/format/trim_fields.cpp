@@ -14,6 +14,21 @@
 HWY_BEFORE_NAMESPACE();
 namespace wring::HWY_NAMESPACE {
 
+// Bit i is set if from[i] is a space or a NUL.
+template <size_t kBytes>
+HWY_INLINE uint64_t filler_mask(const char* from) {
+  const hn::CappedTag<uint8_t, kBytes> tag;
+  uint64_t mask = 0;
+  for (size_t at = 0; at < kBytes; at += hn::Lanes(tag)) {
+    const auto bytes = hn::LoadU(tag, reinterpret_cast<const uint8_t*>(from + at));
+    uint64_t bits = 0;
+    hn::StoreMaskBits(tag, hn::Eq(hn::AndNot(hn::Set(tag, ' '), bytes), hn::Zero(tag)),
+                      reinterpret_cast<uint8_t*>(&bits));
+    mask |= bits << at;
+  }
+  return mask;
+}
+
 // Without a branch on the padding's length. Returns whether any field was too long for one mask.
 bool trim_short_fields(Field* fields, size_t count) {
   bool any_long = false;
@@ -22,11 +37,11 @@ bool trim_short_fields(Field* fields, size_t count) {
       any_long = true;
       continue;
     }
-    const uint64_t filler = equal_mask(field->data, splat(' ')) | equal_mask(field->data, splat(0));
+    const uint64_t filler = field->size <= 16 ? filler_mask<16>(field->data) : filler_mask<64>(field->data);
     const uint64_t kept = ~filler & ((uint64_t{1} << field->size) - 1);
-    const int begin = std::countr_zero(kept) % 64;
+    const uint32_t begin = lowest_bit(kept | uint64_t{1} << field->size);
     field->data += begin;
-    field->size = std::bit_width(kept << 1 | 1) - 1 - begin;
+    field->size = std::bit_width(kept >> begin << 1 | 1) - 1;
   }
   return any_long;
 }
