@@ -3,8 +3,6 @@
 #include <bzlib.h>
 #include <lz4frame.h>
 #include <lzma.h>
-#define ZSTD_STATIC_LINKING_ONLY  // For the literals' mode.
-#include <zstd.h>
 
 #include <algorithm>
 #include <array>
@@ -13,39 +11,16 @@
 #include <new>
 #include <vector>
 
+#include "base/budget.h"
 #include "base/error.h"
 #include "base/message.h"
 #include "base/settings.h"
 #include "io/deflate.h"
 #include "io/framed_sink.h"
+#include "io/zstd_compressor.h"
 
 namespace wring {
 namespace {
-
-class ZstdCompressor final : public Compressor {
- public:
-  explicit ZstdCompressor(std::optional<int> level) : context_(ZSTD_createCCtx(), ZSTD_freeCCtx) {
-    if (!context_) throw std::bad_alloc();
-    ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel, level.value_or(1));
-    ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_checksumFlag, 1);
-    if (level) return;
-    // Searching less often in a larger table: level 1's size on tables, and up to a tenth faster on numbers.
-    ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_hashLog, 15);
-    ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_minMatch, 7);
-    ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_targetLength, 2);
-    ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_literalCompressionMode, ZSTD_ps_enable);
-  }
-
-  void compress(std::string_view block, Buffer& out) override {
-    const size_t room = ZSTD_compressBound(block.size());
-    const size_t size = ZSTD_compress2(context_.get(), out.prepare(room), room, block.data(), block.size());
-    if (ZSTD_isError(size)) throw Error("zstd compression failed: {}", ZSTD_getErrorName(size));
-    out.resize(out.size() + size);
-  }
-
- private:
-  std::unique_ptr<ZSTD_CCtx, size_t (*)(ZSTD_CCtx*)> context_;
-};
 
 class Bzip2Compressor final : public Compressor {
  public:
@@ -86,7 +61,6 @@ class XzCompressor final : public Compressor {
     const size_t room = lzma_stream_buffer_bound(block.size());
 
     size_t size = 0;
-
     const lzma_ret status = lzma_stream_buffer_encode(
         filters, LZMA_CHECK_CRC32, nullptr, reinterpret_cast<const uint8_t*>(block.data()), block.size(),
         reinterpret_cast<uint8_t*>(out.prepare(room)), &size, room);
@@ -140,9 +114,9 @@ struct CodecRow {
 constexpr std::array<CodecRow, 7> kCodecs = {{
     {"none", "", 0, 0, 0, nullptr},
     {"gzip", ".gz", 0, 9, 192 * kKiB, make_gzip_compressor},
-    {"zstd", ".zst", -7, 22, 192 * kKiB, make<ZstdCompressor>},
+    {"zstd", ".zst", -7, 22, 192 * kKiB, make_zstd_compressor},
     {"bzip2", ".bz2", 1, 9, 600 * kKiB, make<Bzip2Compressor>},
-    {"xz", ".xz", 0, 9, kMiB, make<XzCompressor>},
+    {"xz", ".xz", 0, 9, 2 * kMiB, make<XzCompressor>},
     {"lz4", ".lz4", 1, 12, 128 * kKiB, make<Lz4Compressor>},
     {"zip", ".zip", 0, 9, 192 * kKiB, make_zip_compressor},
 }};
@@ -208,7 +182,10 @@ void check_level(const Compression& compression) {
   }
 }
 
-size_t worthwhile_block_size(Codec codec) { return row_of(codec).block_size; }
+size_t worthwhile_block_size(Codec codec) {
+  // Several blocks for each worker wait in queues.
+  return std::min<size_t>(row_of(codec).block_size, std::max(settings().memory / 64 / worker_count(), kMiB));
+}
 
 std::unique_ptr<Compressor> make_compressor(const Compression& compression) {
   return compression.codec == Codec::none ? nullptr : row_of(compression.codec).make(compression.level);

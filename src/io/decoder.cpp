@@ -4,12 +4,15 @@
 #include <isa-l/igzip_lib.h>
 #include <lz4frame.h>
 #include <lzma.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 #include <zlib.h>
 #include <zstd.h>
 #include <zstd_errors.h>
 
 #include <cstring>
 #include <new>
+#include <utility>
 
 #include "base/bytes.h"
 #include "base/settings.h"
@@ -179,6 +182,10 @@ class XzDecoder final : public Decoder {
   size_t window_size_ = 0;
 };
 
+constexpr char kLz4FirstByte = 4;  // Or else the frame is a skippable one.
+constexpr size_t kLz4Flags = 4;
+enum Lz4Flag { kDictionary = 1, kContentChecksum = 4, kContentSize = 8, kBlockChecksums = 16 };
+
 class Lz4Decoder final : public Decoder {
  public:
   Lz4Decoder() {
@@ -189,12 +196,19 @@ class Lz4Decoder final : public Decoder {
   ~Lz4Decoder() override { LZ4F_freeDecompressionContext(context_); }
 
   bool decode(std::string_view& in, std::span<char>& out) override {
+    if (!std::exchange(in_frame_, true)) start_frame(in);
     size_t used = in.size();
     size_t filled = out.size();
-    const size_t status = LZ4F_decompress(context_, out.data(), &filled, in.data(), &used, nullptr);
+    const LZ4F_decompressOptions_t options = {
+        .stableDst = 0, .skipChecksums = checks_content_, .reserved1 = 0, .reserved0 = 0};
+    const size_t status = LZ4F_decompress(context_, out.data(), &filled, in.data(), &used, &options);
     if (LZ4F_isError(status)) throw Damage("invalid compressed data or wrong checksum");
+    const std::string_view taken = in.substr(0, used);
+    const std::span<char> given = out.first(filled);
     in.remove_prefix(used);
     out = out.subspan(filled);
+    in_frame_ = status != 0;
+    if (checks_content_) check_content(taken, given);
     LZ4F_frameInfo_t frame = {};
     used = 0;
     if (status != 0 && block_size_ == 0 && !LZ4F_isError(LZ4F_getFrameInfo(context_, &frame, "", &used))) {
@@ -207,6 +221,25 @@ class Lz4Decoder final : public Decoder {
   size_t window_size() const override { return 2 * block_size_; }
 
  private:
+  // The library's own check of the content takes as long as decoding it. Here the bytes are still in cache.
+  void start_frame(std::string_view in) {
+    checks_content_ = in.size() > kLz4Flags && in[0] == kLz4FirstByte &&
+                      (in[kLz4Flags] & (kContentChecksum | kBlockChecksums)) == kContentChecksum;
+    XXH32_reset(&content_hash_, 0);
+  }
+
+  void check_content(std::string_view taken, std::span<char> given) {
+    XXH32_update(&content_hash_, given.data(), given.size());
+    for (const unsigned char byte : taken.substr(taken.size() - std::min(taken.size(), sizeof last_word_)))
+      last_word_ = last_word_ >> 8 | uint32_t{byte} << 24;
+    if (!in_frame_ && last_word_ != XXH32_digest(&content_hash_))
+      throw Damage("invalid compressed data or wrong checksum");
+  }
+
+  bool in_frame_ = false;
+  bool checks_content_ = false;
+  XXH32_state_t content_hash_ = {};
+  uint32_t last_word_ = 0;
   LZ4F_dctx* context_ = nullptr;
   size_t block_size_ = 0;
 };
@@ -257,11 +290,11 @@ size_t xz_member_size(std::string_view bytes) { return bytes.find(kXzMagic, 1); 
 size_t lz4_member_size(std::string_view bytes) {
   constexpr size_t kWord = 4;
   if (bytes.size() < 2 * kWord) return kNeedsMore;
-  if (bytes[0] != 4) return 2 * kWord + load<uint32_t>(bytes.data() + kWord);  // A skippable frame.
-  const auto size_if = [flags = bytes[kWord]](int flag, size_t size) {
+  if (bytes[0] != kLz4FirstByte) return 2 * kWord + load<uint32_t>(bytes.data() + kWord);
+  const auto size_if = [flags = bytes[kLz4Flags]](int flag, size_t size) {
     return (flags & flag) != 0 ? size : 0;
   };
-  enum { kDictionary = 1, kContentChecksum = 4, kContentSize = 8, kBlockChecksums = 16 };
+
   size_t at = kWord + 3 + size_if(kContentSize, 2 * kWord) + size_if(kDictionary, kWord);
   while (at + kWord <= bytes.size()) {
     const auto block = load<uint32_t>(bytes.data() + at);
