@@ -1,9 +1,15 @@
 #!/usr/bin/env python3
-"""Serves the current folder on loopback for sources.test, and writes its address to the file `address`."""
+"""serve.py http|https|ftp: serves the current folder on loopback, and writes its address to the file `address`.
 
+https takes its key and certificate from server.pem."""
+
+import socket
+import ssl
+import sys
 import time
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from socketserver import StreamRequestHandler, ThreadingTCPServer
 
 
 class Handler(SimpleHTTPRequestHandler):
@@ -32,7 +38,40 @@ class Handler(SimpleHTTPRequestHandler):
         pass
 
 
+class FtpHandler(StreamRequestHandler):
+    """As much of FTP as a download takes. A file named `cut` ends early."""
+
+    def reply(self, text: str) -> None:
+        self.wfile.write(f"{text}\r\n".encode())
+
+    def handle(self) -> None:
+        self.reply("220 ready")
+        with socket.create_server(("127.0.0.1", 0)) as data:
+            for line in self.rfile:
+                command, _, name = line.decode().strip().partition(" ")
+                if command in ("SIZE", "RETR") and not Path(name).is_file():
+                    self.reply("550 no such file")
+                elif command == "SIZE":
+                    self.reply(f"213 {Path(name).stat().st_size}")
+                elif command == "RETR":
+                    self.reply("150 sending")
+                    with data.accept()[0] as connection:
+                        connection.sendall(Path(name).read_bytes()[:8 if name == "cut" else None])
+                    self.reply("226 sent")
+                elif command == "EPSV":
+                    self.reply(f"229 passive (|||{data.getsockname()[1]}|)")
+                else:
+                    self.reply({"USER": "230 welcome", "PWD": '257 "/"', "QUIT": "221 bye"}.get(command, "200 fine"))
+
+
 if __name__ == "__main__":
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        Path("address").write_text(f"127.0.0.1:{server.server_port}")
+    scheme = sys.argv[1]
+    loopback = ("127.0.0.1", 0)
+    server = ThreadingTCPServer(loopback, FtpHandler) if scheme == "ftp" else ThreadingHTTPServer(loopback, Handler)
+    with server:
+        if scheme == "https":
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain("server.pem")
+            server.socket = context.wrap_socket(server.socket, server_side=True)
+        Path("address").write_text(f"127.0.0.1:{server.server_address[1]}")
         server.serve_forever()
