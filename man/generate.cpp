@@ -17,28 +17,6 @@ std::string replaced(std::string text, std::string_view from, std::string_view t
   return text;
 }
 
-struct Option {
-  std::string form;  // "-f, --file SCRIPT"
-  std::string name;  // "file"
-  std::string help;
-  bool takes_value;
-};
-
-// From describe_flags(): a line each, with the form and the help at least two spaces apart.
-std::vector<Option> options_of(const Command& command) {
-  std::vector<Option> options;
-  const std::string text = command.flags();
-  for (size_t at = 0; at < text.size(); at = text.find('\n', at) + 1) {
-    const std::string line = text.substr(at + 2, text.find('\n', at) - at - 2);
-    const std::string form = line.substr(0, line.find("  "));
-    const std::string rest = form.substr(form.find("--") + 2);
-    options.push_back({form, rest.substr(0, rest.find(' ')),
-                       line.substr(line.find_first_not_of(' ', form.size())),
-                       rest.find(' ') != std::string::npos});
-  }
-  return options;
-}
-
 // A text line for roff, wrapped as mandoc's style check wants.
 std::string roff(const std::string& plain) {
   constexpr size_t kWidth = 72;
@@ -57,7 +35,7 @@ std::string roff_item(const std::string& term, const std::string& help) {
 
 std::string roff_options(const Command& command) {
   std::string text;
-  for (const Option& option : options_of(command)) text += roff_item(option.form, option.help);
+  for (const FlagHelp& option : command.flags()) text += roff_item(option.form, option.help);
   return text;
 }
 
@@ -99,8 +77,8 @@ std::string markdown_reference() {
   for (const Command& command : commands) {
     text += fmt::format("\n## `wring {}{}{}`\n\n{}", command.name, *command.name != 0 ? " " : "",
                         command.syntax, command.help);
-    text += options_of(command).empty() ? "\n" : kTableHead;
-    for (const Option& option : options_of(command)) text += markdown_row(option.form, option.help);
+    text += command.flags().empty() ? "\n" : kTableHead;
+    for (const FlagHelp& option : command.flags()) text += markdown_row(option.form, option.help);
   }
   return text;
 }
@@ -163,7 +141,7 @@ class Generator {
       const std::string condition = is_named ? fmt::format("__fish_seen_subcommand_from {}", command.name)
                                              : "not __fish_seen_subcommand_from " + commands;
       std::string words;
-      for (const Option& option : options_of(command)) {
+      for (const FlagHelp& option : command.flags()) {
         words += (words.empty() ? "--" : " --") + option.name;
         fish += fmt::format("complete -c wring -n '{}' -l {}{} -d '{}'\n", condition, option.name,
                             option.takes_value ? " -r" : "",

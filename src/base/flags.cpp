@@ -55,15 +55,15 @@ std::vector<std::string> parse_flags(std::span<const std::string> arguments, con
   return operands;
 }
 
-std::string describe_flags(const std::vector<Flag>& flags) {
-  std::string text;
+std::vector<FlagHelp> describe_flags(const std::vector<Flag>& flags) {
+  std::vector<FlagHelp> described;
   for (const Flag& flag : flags) {
-    const std::string form =
-        fmt::format("{}--{} {}", flag.letter != 0 ? fmt::format("-{}, ", flag.letter) : "", flag.name,
-                    flag.value != nullptr ? flag.value : "");
-    text += fmt::format("  {:<22}  {}\n", form, flag.help);
+    std::string form =
+        fmt::format("{}--{}", flag.letter != 0 ? fmt::format("-{}, ", flag.letter) : "", flag.name);
+    if (flag.value != nullptr) form.append(" ").append(flag.value);
+    described.push_back({std::move(form), flag.name, flag.help, flag.value != nullptr});
   }
-  return text;
+  return described;
 }
 
 }  // namespace wring

@@ -20,7 +20,13 @@ struct Flag {
 // An unknown flag is a UsageError that names the nearest one.
 std::vector<std::string> parse_flags(std::span<const std::string> arguments, const std::vector<Flag>& flags);
 
-// Two aligned columns, a line per flag.
-std::string describe_flags(const std::vector<Flag>& flags);
+struct FlagHelp {
+  std::string form;  // "-o, --output FILE"
+  std::string name;
+  std::string help;
+  bool takes_value;
+};
+
+std::vector<FlagHelp> describe_flags(const std::vector<Flag>& flags);
 
 }  // namespace wring

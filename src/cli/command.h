@@ -3,6 +3,8 @@
 #include <span>
 #include <string>
 
+#include "base/flags.h"
+
 namespace wring {
 
 // A subcommand, such as `wring hex`. Failures are exceptions.
@@ -12,8 +14,8 @@ struct Command {
   const char* help;    // One sentence.
   // Takes the arguments after the name, and returns the exit status. The caller handles --help.
   int (*run)(std::span<const std::string> arguments);
-  // describe_flags() of its options, for help, the manual and completion.
-  std::string (*flags)();
+  // For help, the manual and completion.
+  std::vector<FlagHelp> (*flags)();
 };
 
 }  // namespace wring

@@ -44,11 +44,17 @@ std::string topic_index() {
   return "The language (wring help NAME explains each):" + text + "\n";
 }
 
+std::string flags_help(const Command& command) {
+  std::string text;
+  for (const FlagHelp& flag : command.flags()) text += fmt::format("  {:<22}  {}\n", flag.form, flag.help);
+  return text;
+}
+
 std::string overview() {
   std::string text = kIntroduction + topic_index() + "\nCommands (wring COMMAND --help):\n";
   for (const Command& command : command_table())
     text += fmt::format("  {:<10}{}\n", command.name, command.help);
-  return text + "\nOptions:\n" + kRunCommand.flags() + "\nMore: man wring, man wring-language.\n";
+  return text + "\nOptions:\n" + flags_help(kRunCommand) + "\nMore: man wring, man wring-language.\n";
 }
 
 std::string topic_help(const Topic& topic) {
@@ -86,11 +92,11 @@ int run_help(std::span<const std::string> arguments) {
 
 const Command kHelpCommand = {"help", "[NAME]",
                               "Explains a step, function or command, or a section such as steps or dates.",
-                              run_help, [] { return std::string(); }};
+                              run_help, [] { return describe_flags({}); }};
 
 std::string command_help(const Command& command) {
   if (*command.name == 0) return overview();
-  const std::string flags = command.flags();
+  const std::string flags = flags_help(command);
   return fmt::format("usage: wring {} {}\n  {}\n{}{}", command.name, command.syntax, command.help,
                      flags.empty() ? "" : "\n", flags);
 }

@@ -23,6 +23,6 @@ int run_one_task(std::span<const std::string> arguments) {
 
 const Command kTaskCommand = {"task", "FOLDER PASS TASK",
                               "Runs one task of a cluster run; --cluster has the nodes call it.",
-                              run_one_task, [] { return std::string(); }};
+                              run_one_task, [] { return describe_flags({}); }};
 
 }  // namespace wring

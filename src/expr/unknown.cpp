@@ -1,6 +1,7 @@
 #include "expr/unknown.h"
 
 #include "base/message.h"
+#include "base/translation.h"
 #include "data/character.h"
 #include "expr/aggregate.h"
 #include "expr/function.h"
@@ -8,11 +9,6 @@
 
 namespace wring {
 namespace {
-
-struct Translation {
-  std::string_view names;  // Each has a space on both sides.
-  const char* instead;
-};
 
 // From SAS, SQL, spreadsheets, R, pandas and Miller.
 constexpr Translation kTranslations[] = {
@@ -124,10 +120,8 @@ void throw_unknown_function(const ast::Expr& call) {
                        ast::describe(call));
   }
   const Span span{call.span.begin, call.span.begin + static_cast<uint32_t>(name.size())};
-  for (const Translation& translation : kTranslations) {
-    if (translation.names.find(' ' + name + ' ') == std::string_view::npos) continue;
-    throw ProgramError(span, "no function named {}; write {}", name, translation.instead);
-  }
+  if (const char* instead = translate(name, kTranslations))
+    throw ProgramError(span, "no function named {}; write {}", name, instead);
   for (const FunctionInfo& function : function_table()) names.emplace_back(function.name);
   const std::string hint = suggest(name, names);
   throw ProgramError(span, "no function named {}{}", name,

@@ -3,17 +3,13 @@
 #include <algorithm>
 
 #include "base/message.h"
+#include "base/translation.h"
 #include "data/character.h"
 
 namespace wring {
 namespace {
 
-struct Habit {
-  std::string_view spellings;  // Each has a space on both sides.
-  const char* advice;
-};
-
-constexpr Habit kHabits[] = {
+constexpr Translation kHabits[] = {
     {" = === eq ", "write == to compare"},
     {" && & ", "write and"},
     {" || ", "write or between tests, and concat(a, b) to join texts"},
@@ -53,12 +49,8 @@ bool touches(const Token& left, const Token& right) { return left.span.end == ri
 
 void advise_on_habit(const Token& token) {
   if (token.kind != Token::Kind::word && token.kind != Token::Kind::symbol) return;
-  std::string padded = ' ' + token.text + ' ';
-  for (char& c : padded) c = is_ascii_letter(c) ? static_cast<char>(c | 0x20) : c;
-  for (const Habit& habit : kHabits) {
-    if (habit.spellings.find(padded) == std::string_view::npos) continue;
-    throw ProgramError(token.span, "unexpected {}; {}", token.text, habit.advice);
-  }
+  if (const char* advice = translate(token.text, kHabits))
+    throw ProgramError(token.span, "unexpected {}; {}", token.text, advice);
 }
 
 // Where a path may stand: after read and the like, or after another path and a comma.

@@ -1,17 +1,13 @@
 #include "plan/step_hints.h"
 
 #include "base/message.h"
+#include "base/translation.h"
 #include "steps/step.h"
 
 namespace wring {
 namespace {
 
-struct ForeignStep {
-  std::string_view names;  // Each between spaces.
-  const char* advice;
-};
-
-constexpr ForeignStep kForeignSteps[] = {
+constexpr Translation kForeignSteps[] = {
     {" select ", "wring is not SQL; write steps in order, as in where amount > 0 | keep key, amount"},
     {" from infile input load open ", "use read \"FILE\", or name the file after the program"},
     {" cut project columns ", "use keep a, b or drop a, b"},
@@ -47,12 +43,8 @@ void throw_unknown_step(const ast::Name& name, const Parser& rest, std::vector<s
       throw ProgramError(name.span, "a test starts with where, as in where {} {} ...", printable(name.text),
                          comparison);
   }
-  std::string word = " " + name.text + " ";
-  for (char& c : word) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  for (const ForeignStep& step : kForeignSteps) {
-    if (step.names.find(word) != std::string_view::npos)
-      throw ProgramError(name.span, "no step named {}; {}", printable(name.text), step.advice);
-  }
+  if (const char* advice = translate(name.text, kForeignSteps))
+    throw ProgramError(name.span, "no step named {}; {}", printable(name.text), advice);
   const bool may_be_view = !views.empty();
   for (const StepInfo& step : step_table()) views.emplace_back(step.name);
   throw ProgramError(name.span, "no step {}named {}{}", may_be_view ? "or view " : "", printable(name.text),
