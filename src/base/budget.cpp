@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "base/column_memory.h"
 #include "base/settings.h"
 
 namespace wring {
@@ -27,7 +28,9 @@ unsigned worker_count() {
   return std::min<size_t>(settings().threads, std::max(settings().memory / 8 / per_worker, kAlwaysAllowed));
 }
 
-size_t holder_share(size_t holders) { return settings().memory / 8 * 5 / std::max<size_t>(holders, 1); }
+size_t holder_share(size_t holders) {
+  return (settings().memory / 8 * 5 - column_memory()) / std::max<size_t>(holders, 1);
+}
 
 size_t Reservation::limit() { return settings().memory / 4; }
 

@@ -14,8 +14,11 @@ std::vector<std::string> Schema::names() const {
 }
 
 std::optional<size_t> Schema::find(std::string_view name) const {
-  for (size_t i = 0; i < size(); ++i) {
-    if (columns[i].name == name) return i;
+  // Many names are mostly looked up in their order, so the search starts where the last one ended.
+  thread_local size_t latest = 0;
+  for (size_t step = 0, at = latest; step < size(); ++step, ++at) {
+    if (at >= size()) at = 0;
+    if (columns[at].name == name) return latest = at;
   }
   std::optional<size_t> found;
   for (size_t i = 0; i < size(); ++i) {

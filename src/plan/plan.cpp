@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <future>
 
+#include "base/column_memory.h"
 #include "base/settings.h"
 
 namespace wring {
@@ -44,12 +45,8 @@ void Plan::open_distributed(size_t other_holders) {
 void Plan::open_steps(Outputs* outputs, size_t other_holders) {
   std::vector<const Node*> nodes(order().begin(), order().end());
   std::erase_if(nodes, [this](const Node* node) { return only_distributed_ && !node->distributed; });
-  const size_t holders =
-      std::count_if(nodes.begin(), nodes.end(), [](const Node* node) { return node->step.holds_data; });
-  // Tests shrink the share, to make small inputs spill.
-  const char* forced = std::getenv("WRING_SHARE");
-  memory_share_ =
-      forced != nullptr ? parse_size(forced, "WRING_SHARE") : holder_share(holders + other_holders);
+  holders_ =
+      other_holders + std::ranges::count_if(nodes, [](const Node* node) { return node->step.holds_data; });
 
   if (outputs == nullptr) std::erase_if(nodes, [](const Node* node) { return node->reading_has_effects(); });
   for (const Node* node : nodes) {
@@ -78,14 +75,24 @@ void Plan::bind_ready() {
   for (auto node = bound.rbegin(); node != bound.rend(); ++node) prune(**node);
 }
 
+size_t Plan::memory_share() const {
+  // Tests shrink the share, to make small inputs spill.
+  const char* forced = std::getenv("WRING_SHARE");
+  return forced != nullptr ? parse_size(forced, "WRING_SHARE") : holder_share(holders_);
+}
+
 void Plan::bind(const Node& node) {
   const Schema none;
   const auto schema_of = [&](const Link& link) -> const Schema& {
     return link.from != nullptr ? (*this)[*link.from].op->schema() : none;
   };
   BoundStep& step = (*this)[node];
-  step.op = node.step.bind({schema_of(node.input), schema_of(node.other), memory_share_, node.distributed});
-  if (step.op->schema().size() > kMaxColumns)
+  constexpr size_t kBytesPerColumn = 120;
+  charge_columns(schema_of(node.input).size() + schema_of(node.other).size(),
+                 kBytesPerColumn * (node.step.holds_data ? 2 : 1));
+  step.op = node.step.bind({schema_of(node.input), schema_of(node.other), memory_share(), node.distributed});
+  // A step that another is built from may have hidden columns.
+  if (step.op->schema().size() > kMaxColumns && node.step.label.empty())
     throw ProgramError(node.span, "this makes more than {} columns", kMaxColumns);
   step.columns_known = !node.step.late_schema;
   step.op->connect(step.out, step.else_out);

@@ -54,7 +54,7 @@ class Plan {
 
   const std::vector<Node*>& order() const { return schedule_.order; }
   const Node& node(size_t id) const { return graph_.nodes[id]; }
-  size_t memory_share() const { return memory_share_; }
+  size_t memory_share() const;
   BoundStep& operator[](const Node& node) { return steps_[node.id]; }
   const BoundStep& operator[](const Node& node) const { return steps_[node.id]; }
   // The steps that `node` feeds.
@@ -75,7 +75,7 @@ class Plan {
   bool timed_;
   bool only_distributed_ = false;
   BindObserver* observer_ = nullptr;
-  size_t memory_share_ = 0;
+  size_t holders_ = 0;
   std::deque<BoundStep> steps_;
   std::vector<std::vector<const Node*>> consumers_;
 };

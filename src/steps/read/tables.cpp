@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/column_memory.h"
 #include "base/message.h"
 #include "format/stored_stream.h"
 #include "io/read_ahead.h"
@@ -18,7 +19,8 @@ Tables::Tables(std::shared_ptr<const ReadRequest> request, std::vector<ReadInput
   // Registered here, in order, so that a place means the same in every process that binds the program.
   for (ReadInput& input : inputs_) input.place = register_input(input.name);
   schema_.decimal_mark = request_->options.decimal_mark.value_or(shown_mark_.value_or('.'));
-  for (ColumnInfo& column : schema_.columns) column.decimal = {schema_.decimal_mark, infers_mark_};
+  for (ColumnInfo& column : schema_.columns)
+    column.decimal = {schema_.decimal_mark, infers_mark_, infers_mark_ && !shown_mark_};
   needed_.assign(schema_.size(), true);
 }
 
@@ -107,6 +109,7 @@ void Tables::add_columns(const Table& table) {
   }
   if (!request_->options.decimal_mark && heading.delimiter == ';') infers_mark_ = true;
   if (!shown_mark_) shown_mark_ = heading.decimal_mark;
+  const size_t known = schema_.size();
   for (const ColumnInfo& column : heading.columns) {
     const auto [at, is_new] = index_of_.try_emplace(column.name, schema_.size());
     if (is_new) schema_.columns.push_back(column);
@@ -115,6 +118,8 @@ void Tables::add_columns(const Table& table) {
   if (schema_.size() > kMaxColumns) {
     throw Error("{}: its columns bring the total over the limit of 100,000", printable(table.name));
   }
+  constexpr size_t kBytesPerColumn = 400;
+  charge_columns(schema_.size() - known, kBytesPerColumn);
 }
 
 void Tables::match_columns(Table& table) const {

@@ -1,0 +1,27 @@
+#include "base/column_memory.h"
+
+#include <algorithm>
+#include <atomic>
+
+#include "base/error.h"
+#include "base/settings.h"
+
+namespace wring {
+namespace {
+
+constexpr size_t kColumnAllowance = 12 * kMiB;
+
+std::atomic<size_t> charged_for_columns = 0;
+
+}  // namespace
+
+void charge_columns(size_t columns, size_t bytes_each) {
+  charged_for_columns += columns * bytes_each;
+  if (column_memory() <= settings().memory / 2) return;
+  throw Error("so many columns do not fit in --memory {}; raise it to {} or more",
+              format_size(settings().memory), format_size((4 * column_memory() + kMiB) / kMiB * kMiB));
+}
+
+size_t column_memory() { return std::max<size_t>(charged_for_columns, kColumnAllowance) - kColumnAllowance; }
+
+}  // namespace wring
