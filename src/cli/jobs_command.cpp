@@ -1,6 +1,5 @@
 #include "cli/jobs_command.h"
 
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -10,6 +9,7 @@
 #include "cli/cluster_flags.h"
 #include "cli/program_text.h"
 #include "cli/resource_flags.h"
+#include "io/descriptor.h"
 #include "io/spawn.h"
 #include "jobs/runner.h"
 #include "plan/graph.h"
@@ -114,11 +114,8 @@ size_t count_slots(const Queue& queue, const JobsOptions& options) {
       note(fmt::format("running {} at a time, as {}", plural(most, "job"), why));
     slots = std::min(slots, most);
   };
-  constexpr rlim_t kOtherDescriptors = 16;
-  rlimit descriptors = {};
-  getrlimit(RLIMIT_NOFILE, &descriptors);
-  lower_to(descriptors.rlim_cur - std::min(descriptors.rlim_cur, kOtherDescriptors),
-           "ulimit -n allows no more");
+  constexpr uint64_t kOtherDescriptors = 16;
+  lower_to(descriptor_limit() - std::min(descriptor_limit(), kOtherDescriptors), "ulimit -n allows no more");
   if (options.script && !options.cluster.enabled)
     lower_to(settings().memory / kLeastMemory, "--memory allows no more");
   return std::max<uint64_t>(slots, 1);

@@ -4,18 +4,9 @@
 #include <memory>
 #include <numeric>
 
+#include "data/gather.h"
+
 namespace wring {
-namespace {
-
-template <class T>
-const T* gather(const T* values, const uint32_t* rows, size_t count, Arena& arena) {
-  if (rows == nullptr) return values;
-  T* out = arena.array<T>(count);
-  for (size_t i = 0; i < count; ++i) out[i] = values[rows[i]];
-  return out;
-}
-
-}  // namespace
 
 const Field* fields_of(const Column& column, size_t count, Arena& arena) {
   if (column.fields != nullptr) return gather(column.fields, column.rows, count, arena);

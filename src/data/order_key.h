@@ -28,7 +28,8 @@ char* encode_bytes(char* out, std::string_view padded);
 
 // At most 9 bytes, and fewer for small counts.
 inline char* encode_count(char* out, uint64_t count) {
-  const int size = (71 - __builtin_clzll(count | 1)) / 8;
+  if (count <= UINT8_MAX) return store(out, static_cast<uint16_t>(count << 8 | 1));
+  const int size = (71 - __builtin_clzll(count)) / 8;
   *out = static_cast<char>(size);
   store(out + 1, __builtin_bswap64(count << (64 - 8 * size)));
   return out + 1 + size;

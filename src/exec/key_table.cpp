@@ -10,25 +10,11 @@
 namespace wring {
 namespace {
 
-constexpr size_t kLongestInline = 15;
-constexpr uint64_t kLongMark = uint64_t{0xFF} << 56;
 constexpr uint8_t kLongSize = 255;
-constexpr int kCachedSlotBits = 13;
-
-bool is_long(uint64_t second_word) { return second_word >= kLongMark; }
-
-std::string_view long_key(const void* words) {
-  return {load<const char*>(words), load<uint32_t>(static_cast<const char*>(words) + 8)};
-}
 
 uint64_t fold_multiply(uint64_t a, uint64_t b) {
   const auto product = static_cast<unsigned __int128>(a) * b;
   return static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
-}
-
-bool matches(const HashedKey& key, const char* row) {
-  if (load<uint64_t>(row + 8) != key.words[1]) return false;
-  return is_long(key.words[1]) ? long_key(row) == long_key(key.words) : load<uint64_t>(row) == key.words[0];
 }
 
 }  // namespace
@@ -56,16 +42,15 @@ const Field* combine_keys(std::span<const Field* const> columns, size_t count, A
   return keys;
 }
 
-void split_key(std::string_view key, std::span<Field> fields) {
-  if (fields.empty()) return;
+std::string_view split_leading_keys(std::string_view key, std::span<Field> fields) {
   const char* at = key.data();
-  for (Field& field : fields.first(fields.size() - 1)) {
+  for (Field& field : fields) {
     size_t size = static_cast<uint8_t>(*at++);
     if (size == kLongSize) size = load<uint32_t>(std::exchange(at, at + sizeof(uint32_t)));
     field = Field(at, size);
     at += size;
   }
-  fields.back() = Field(at, key.end() - at);
+  return {at, key.end()};
 }
 
 std::span<const Field*> key_columns(const Batch& batch, const std::vector<size_t>& columns, char decimal_mark,
@@ -86,8 +71,8 @@ const HashedKey* hash_keys(const Field* keys, size_t count, Arena& arena) {
   auto* out = arena.array<HashedKey>(count);
   for (size_t i = 0; i < count; ++i) {
     const Field key = keys[i];
-    if (key.size > kLongestInline) {
-      out[i] = {{reinterpret_cast<uintptr_t>(key.data), kLongMark | key.size},
+    if (key.size > HashedKey::kLongestInline) {
+      out[i] = {{reinterpret_cast<uintptr_t>(key.data), HashedKey::kLongMark | key.size},
                 static_cast<uint32_t>(XXH3_64bits(key.data, key.size))};
       continue;
     }
@@ -99,81 +84,59 @@ const HashedKey* hash_keys(const Field* keys, size_t count, Arena& arena) {
   return out;
 }
 
-template <class OnAbsent>
-void KeyTable::probe(const HashedKey* keys, size_t count, uint32_t* ids, const OnAbsent& on_absent) const {
-  Slot* const table = slots();
-  const char* const rows = rows_.data();
-  const size_t row_size = row_size_;
-  const int shift = 32 - slot_bits_;
-  const size_t mask = (size_t{1} << slot_bits_) - 1;
-  // In a table beyond the cache, slots are fetched far ahead, and then the rows that their hashes point to.
-  constexpr size_t kAhead = 16;
-  const size_t prefetch_end = size_ >> kCachedSlotBits > 0 && count > 2 * kAhead ? count - 2 * kAhead : 0;
-  for (size_t i = 0; i < count; ++i) {
-    if (i < prefetch_end) {
-      __builtin_prefetch(table + (keys[i + 2 * kAhead].hash >> shift));
-      const uint32_t hash = keys[i + kAhead].hash;
-      const size_t home = hash >> shift;
-      const Slot likely = table[(home + (table[home].hash != hash ? 1 : 0)) & mask];
-      const char* const row = rows + (likely.hash == hash ? likely.id_plus_one - size_t{1} : 0) * row_size;
-      __builtin_prefetch(row);
-      __builtin_prefetch(row + row_size / 2);
-      __builtin_prefetch(row + row_size - 1);
-    }
-    const HashedKey& key = keys[i];
-    for (size_t at = key.hash >> shift;; at = (at + 1) & mask) {
-      const Slot slot = table[at];
-      if (slot.id_plus_one == 0) {
-        ids[i] = on_absent(key, table[at]);
-        break;
-      }
-      if (slot.hash == key.hash && matches(key, rows + (slot.id_plus_one - 1) * row_size)) {
-        ids[i] = slot.id_plus_one - 1;
-        break;
-      }
-    }
+struct KeyTable::Lookup {
+  const char* rows;
+  size_t row_size;
+  const HashedKey* keys;
+
+  void fetch_early(size_t id) const {
+    const char* const row = rows + id * row_size;
+    prefetch(row);
+    if (row_size > 64) prefetch(row + row_size / 2);
+    prefetch(row + row_size - 1);
   }
-}
+  bool holds(size_t id, size_t index) const {
+    const char* const row = rows + id * row_size;
+    const HashedKey& key = keys[index];
+    if (load<uint64_t>(row + 8) != key.words[1]) return false;
+    return key.is_long() ? HashedKey::long_bytes(row) == HashedKey::long_bytes(key.words)
+                         : load<uint64_t>(row) == key.words[0];
+  }
+};
+
+KeyTable::KeyTable(size_t state_size) : row_size_(sizeof(HashedKey::words) + state_size), rows_(0) {}
 
 void KeyTable::insert(const HashedKey* keys, size_t count, uint32_t* ids) {
   // A piece at a time, so that a few keys in a long batch need no large table.
-  for (size_t done = 0; done < count;) {
-    const size_t piece = std::min(count - done, std::max<size_t>(size_, 256));
-    if (2 * (size_ + piece) > size_t{1} << slot_bits_) grow(size_ + piece);
+  while (count > 0) {
+    const size_t piece = std::min(count, std::max<size_t>(size_, 256));
+    slots_.reserve(size_ + piece);
     rows_.reserve((size_ + piece) * row_size_);
-    probe(keys + done, piece, ids + done, [this](const HashedKey& key, Slot& slot) {
-      char* const fresh = row(size_);
-      store(fresh, key.words);
-      if (is_long(key.words[1])) store(fresh, long_keys_.copy(long_key(key.words)).data());
-      for (size_t at = sizeof key.words; at < row_size_; at += 32) std::memset(fresh + at, 0, 32);
-      slot = {key.hash, static_cast<uint32_t>(++size_)};
-      return slot.id_plus_one - 1;
+    const Lookup lookup{rows_.data(), row_size_, keys};
+    slots_.probe(keys, piece, lookup, [this, keys, ids](size_t index, HashSlots::Slot& slot) {
+      if (slot.id_plus_one == 0) {
+        const HashedKey& key = keys[index];
+        char* const fresh = row(size_);
+        store(fresh, key.words);
+        if (key.is_long()) store(fresh, long_keys_.copy(HashedKey::long_bytes(key.words)).data());
+        for (size_t at = sizeof key.words; at < row_size_; at += 32) std::memset(fresh + at, 0, 32);
+        slot = {key.hash, static_cast<uint32_t>(++size_)};
+      }
+      ids[index] = slot.id_plus_one - 1;
     });
-    done += piece;
+    keys += piece;
+    ids += piece;
+    count -= piece;
   }
 }
 
 void KeyTable::find(const HashedKey* keys, size_t count, uint32_t* ids) const {
   if (size_ == 0) {
     std::fill_n(ids, count, kAbsent);
-  } else {
-    probe(keys, count, ids, [](const HashedKey& /*key*/, Slot& /*slot*/) { return kAbsent; });
+    return;
   }
-}
-
-// Slots are indexed by the hash's top bits, so moving them to a larger table reads and writes in order.
-void KeyTable::grow(size_t keys) {
-  const Buffer old = std::move(slots_);
-  slot_bits_ = std::bit_width(2 * keys);
-  const size_t mask = (size_t{1} << slot_bits_) - 1;
-  slots_.resize((mask + 1) * sizeof(Slot));
-  std::memset(slots_.data(), 0, slots_.size());
-  for (const Slot& slot : std::span(reinterpret_cast<const Slot*>(old.data()), old.size() / sizeof(Slot))) {
-    if (slot.id_plus_one == 0) continue;
-    size_t at = slot.hash >> (32 - slot_bits_);
-    while (slots()[at].id_plus_one != 0) at = (at + 1) & mask;
-    slots()[at] = slot;
-  }
+  slots_.probe(keys, count, Lookup{rows_.data(), row_size_, keys},
+               [ids](size_t index, const HashSlots::Slot& slot) { ids[index] = slot.id_plus_one - 1; });
 }
 
 char* const* KeyTable::states(const uint32_t* ids, size_t count, Arena& arena) const {
@@ -183,29 +146,24 @@ char* const* KeyTable::states(const uint32_t* ids, size_t count, Arena& arena) c
   return result;
 }
 
-std::string_view KeyTable::key(size_t id) const {
-  const char* const words = row(id);
-  if (is_long(load<uint64_t>(words + 8))) return long_key(words);
-  return {words, static_cast<size_t>(words[kLongestInline])};
-}
-
 size_t KeyTable::memory() const {
   // Ids have 32 bits, so a table this large counts as full whatever the budget.
   constexpr size_t kMostKeys = size_t{1} << 30;
   constexpr size_t kSlotsPerKey = 6;
   if (size_ > kMostKeys) return size_t{1} << 56;
-  return size_ * (row_size_ + kSlotsPerKey * sizeof(Slot)) + long_keys_.used();
+  return size_ * (row_size_ + kSlotsPerKey * sizeof(HashSlots::Slot)) + long_keys_.used();
 }
 
-void KeyTable::forget_before(size_t id) {
-  slots_ = Buffer();
-  slot_bits_ = 0;
-  rows_.forget(id * row_size_);
+void KeyTable::forget(size_t ids) {
+  slots_ = HashSlots();
+  rows_.forget(ids * row_size_);
+  forgotten_ = ids;
 }
 
-void KeyTable::clear() {
-  if (size_ > 0 && !slots_.empty()) std::memset(slots_.data(), 0, slots_.size());
-  size_ = 0;
+void KeyTable::clear(bool frees) {
+  if (frees) *this = KeyTable(row_size_ - sizeof(HashedKey::words));
+  if (size_ > 0) slots_.clear();
+  size_ = forgotten_ = 0;
   long_keys_.clear();
 }
 

@@ -25,8 +25,6 @@ class OrdinalCounter {
 class OrdinalKeys {
  public:
   static constexpr size_t kMaxSize = 32;
-  // Greater than any ordinal's key.
-  static constexpr std::string_view kAfterAll = "\xFF\xFF";
 
   explicit OrdinalKeys(Ordinal first) : first_row_(first.row) {
     constexpr uint8_t kLongPass = 255;

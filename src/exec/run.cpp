@@ -1,13 +1,14 @@
 #include "exec/run.h"
 
+#include <atomic>
+
 #include "base/settings.h"
 
 namespace wring {
 
 Run memory_run(std::span<const SortEntry> entries, size_t chunk_entries) {
   return {[entries, chunk_entries]() mutable {
-    size_t count = std::min(chunk_entries, entries.size());
-    while (count < entries.size() && entries[count].same_key(entries[count - 1])) ++count;
+    const size_t count = std::min(chunk_entries, entries.size());
     RunChunk chunk{entries.first(count), nullptr};
     entries = entries.subspan(count);
     return chunk;
@@ -19,7 +20,10 @@ Run file_run(std::vector<ChunkExtent> chunks, std::function<void(const ChunkExte
     return chunk.size + chunk.records * sizeof(SortEntry);
   };
   Run run;
-  for (const ChunkExtent& chunk : chunks) run.chunk_memory = std::max(run.chunk_memory, memory_of(chunk));
+  for (const ChunkExtent& chunk : chunks) {
+    run.chunk_memory = std::max(run.chunk_memory, memory_of(chunk));
+    run.stored_size += chunk.size;
+  }
   run.next = [chunks = std::move(chunks), read = std::move(read), memory_of, next = size_t{0}]() mutable {
     if (next == chunks.size()) return RunChunk();
     const ChunkExtent& chunk = chunks[next++];
@@ -36,11 +40,19 @@ Run file_run(std::vector<ChunkExtent> chunks, std::function<void(const ChunkExte
   return run;
 }
 
+// Runs' first chunks differ in size. Otherwise all runs' chunks would end together, and a merge would take
+// them in a few huge ranges.
+RunWriter::RunWriter(size_t chunk_size, std::function<uint64_t(std::string_view)> append)
+    : chunk_size_(chunk_size), append_(std::move(append)) {
+  constexpr uint16_t kGoldenStep = 40503;
+  static std::atomic<uint16_t> share = 0;
+  next_chunk_size_ = 1 + (chunk_size * (share += kGoldenStep) >> 16);
+}
+
 void RunWriter::add(std::span<const SortEntry> entries) {
   for (size_t i = 0; i < entries.size(); ++i) {
     prefetch_ahead(entries, i);
-    const bool full = pending_.size() - chunk_start_ >= chunk_size_;
-    if (full && (i == 0 || !entries[i].same_key(entries[i - 1]))) end_chunk();
+    if (pending_.size() - chunk_start_ >= next_chunk_size_) end_chunk();
     if (chunk_records_ == 0 && on_chunk_) on_chunk_(entries[i].record());
     const std::string_view bytes = entries[i].record().bytes();
     pending_.commit(copy_padded(pending_.prepare(bytes.size()), bytes.data(), bytes.size()));
@@ -59,6 +71,7 @@ void RunWriter::end_chunk() {
   chunks_.push_back({chunk_start_, static_cast<uint32_t>(pending_.size() - chunk_start_), chunk_records_});
   chunk_start_ = pending_.size();
   chunk_records_ = 0;
+  next_chunk_size_ = chunk_size_;
   if (pending_.size() >= kWriteSize) flush();
 }
 

@@ -1,5 +1,4 @@
 // A run is records in key order, in memory or in a file, taken a chunk at a time.
-// Records with equal keys always share a chunk.
 #pragma once
 
 #include <functional>
@@ -19,6 +18,7 @@ struct RunChunk {
 struct Run {
   std::function<RunChunk()> next;
   size_t chunk_memory = 0;  // The most that one chunk takes.
+  uint64_t stored_size = 0;
 };
 
 // `entries` and their records must outlive the run.
@@ -37,11 +37,10 @@ Run file_run(std::vector<ChunkExtent> chunks, std::function<void(const ChunkExte
 class RunWriter {
  public:
   // `append` stores bytes and returns their offset.
-  RunWriter(size_t chunk_size, std::function<uint64_t(std::string_view)> append)
-      : chunk_size_(chunk_size), append_(std::move(append)) {}
+  RunWriter(size_t chunk_size, std::function<uint64_t(std::string_view)> append);
 
   void on_chunk(std::function<void(SortRecord first)> observer) { on_chunk_ = std::move(observer); }
-  // Later calls continue the run with greater keys.
+  // Later calls continue the run with keys that are no less.
   void add(std::span<const SortEntry> entries);
   std::vector<ChunkExtent> finish();
 
@@ -50,6 +49,7 @@ class RunWriter {
   void flush();
 
   size_t chunk_size_;
+  size_t next_chunk_size_;
   std::function<uint64_t(std::string_view)> append_;
   std::function<void(SortRecord)> on_chunk_;
   Buffer pending_;

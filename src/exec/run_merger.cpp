@@ -21,6 +21,14 @@ SortEntry* merge_two(Entries first, Entries second, SortEntry* out) {
   return std::copy(b, b_end, std::copy(a, a_end, out));
 }
 
+// Searches from the front, where the answer usually is.
+size_t count_below(Entries entries, const SortEntry& bound) {
+  size_t end = 1;
+  while (end < entries.size() && entries[end] < bound) end *= 2;
+  const Entries doubtful = entries.first(std::min(end, entries.size())).subspan(end / 2);
+  return end / 2 + (std::lower_bound(doubtful.begin(), doubtful.end(), bound) - doubtful.begin());
+}
+
 }  // namespace
 
 Entries MergeRange::merge(Arena& arena) const {
@@ -32,6 +40,16 @@ Entries MergeRange::merge(Arena& arena) const {
   }
   if (parts.size() < 2) return parts.empty() ? Entries() : parts[0];
   auto* target = arena.array<SortEntry>(count);
+  // Merging takes a pass for each doubling of the parts, and sorting afresh about four.
+  constexpr size_t kMostMerged = 16;
+  if (parts.size() > kMostMerged) {
+    SortEntry* end = target;
+    for (const Entries part : parts) end = std::copy(part.begin(), part.end(), end);
+    const Arena::Scope scope(arena);
+    sort_entries({target, count},
+                 reinterpret_cast<char*>(arena.array<uint64_t>(count * kSortScratchPerEntry / 8 + 1)));
+    return {target, count};
+  }
   auto* other = arena.array<SortEntry>(count);
   for (; parts.size() > 1; std::swap(target, other)) {
     SortEntry* out = target;
@@ -47,35 +65,42 @@ Entries MergeRange::merge(Arena& arena) const {
 
 RunMerger::RunMerger(std::vector<Run> runs) {
   for (Run& run : runs) cursors_.push_back({std::move(run), {}});
-  refill();
+  for (Cursor& cursor : cursors_) load_chunk(cursor);
 }
 
-void RunMerger::refill() {
-  for (Cursor& cursor : cursors_) {
-    if (cursor.chunk.entries.empty()) cursor.chunk = cursor.run.next();
-  }
-  std::erase_if(cursors_, [](const Cursor& cursor) { return cursor.chunk.entries.empty(); });
+void RunMerger::load_chunk(Cursor& cursor) {
+  cursor.chunk = cursor.run.next();
+  cursor.chunk_records = cursor.chunk.entries.size();
+  if (cursor.chunk.entries.empty()) return;
+  heap_.push_back({cursor.chunk.entries.back(), &cursor});
+  std::push_heap(heap_.begin(), heap_.end());
 }
 
 MergeRange RunMerger::claim(size_t records) {
   MergeRange range;
   if (done()) return range;
+  // Every claim visits every run, so it takes several records of each, where chunks hold many.
+  constexpr size_t kPerRun = 6;
+  constexpr size_t kRunsPerChunkEnd = 8;
+  const size_t fewest_chunks =
+      std::min(kPerRun * heap_.size() / heap_[0].cursor->chunk_records, heap_.size() / kRunsPerChunkEnd);
   SortEntry bound{};
-  for (size_t taken = 0; taken < records && !done(); refill()) {
-    Cursor& earliest = *std::min_element(
-        cursors_.begin(), cursors_.end(),
-        [](const Cursor& a, const Cursor& b) { return a.chunk.entries.back() < b.chunk.entries.back(); });
-    bound = earliest.chunk.entries.back();
-    taken += earliest.chunk.entries.size() + records / cursors_.size();
-    range.slices.push_back(std::exchange(earliest.chunk, {}));
+  // For each chunk that ends, about one chunk's worth of records is in the range.
+  for (size_t taken = 0; !done() && (taken < records || range.slices.size() <= fewest_chunks);) {
+    std::pop_heap(heap_.begin(), heap_.end());
+    Cursor& earliest = *heap_.back().cursor;
+    bound = heap_.back().last;
+    heap_.pop_back();
+    taken += earliest.chunk_records;
+    range.slices.push_back(std::move(earliest.chunk));
+    load_chunk(earliest);
   }
-  for (Cursor& cursor : cursors_) {
-    Entries& entries = cursor.chunk.entries;
-    const size_t count = std::upper_bound(entries.begin(), entries.end(), bound) - entries.begin();
-    if (count > 0) range.slices.push_back({entries.first(count), cursor.chunk.owner});
-    entries = entries.subspan(count);
+  for (const Waiting& waiting : heap_) {
+    RunChunk& chunk = waiting.cursor->chunk;
+    const size_t count = count_below(chunk.entries, bound);
+    if (count > 0) range.slices.push_back({chunk.entries.first(count), chunk.owner});
+    chunk.entries = chunk.entries.subspan(count);
   }
-  refill();
   return range;
 }
 

@@ -21,19 +21,29 @@ class RunMerger {
  public:
   explicit RunMerger(std::vector<Run> runs);
 
-  bool done() const { return cursors_.empty(); }
-  // The next range, of about `records` or more. Equal keys are never split.
+  bool done() const { return heap_.empty(); }
+  // The next range, of about `records` or more.
   MergeRange claim(size_t records);
 
  private:
   struct Cursor {
     Run run;
     RunChunk chunk;
+    size_t chunk_records = 0;  // Before any were claimed.
   };
 
-  void refill();
+  // A cursor that has records, under the last entry of its chunk.
+  struct Waiting {
+    SortEntry last;
+    Cursor* cursor;
+
+    bool operator<(const Waiting& other) const { return other.last < last; }
+  };
+
+  void load_chunk(Cursor& cursor);
 
   std::vector<Cursor> cursors_;
+  std::vector<Waiting> heap_;  // The chunk that ends first is on top.
 };
 
 }  // namespace wring

@@ -89,7 +89,7 @@ class RadixSort {
       if (!entries[0].goes_on()) break;
       depth += SortEntry::kPrefixSize;
       for (size_t i = 0; i < entries.size(); ++i) {
-        if (i + 12 < entries.size()) __builtin_prefetch(entries[i + 12].bytes + depth);
+        if (i + 12 < entries.size()) prefetch(entries[i + 12].bytes + depth);
         entries[i] = SortEntry::of(entries[i].bytes, depth);
       }
     }

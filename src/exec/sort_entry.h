@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "base/bytes.h"
+#include "base/prefetch.h"
 
 namespace wring {
 
@@ -69,14 +70,22 @@ struct SortEntry {
 
 // Sorted records lie scattered, so a loop over entries asks for them ahead: first for a header, and then for
 // the rest.
+constexpr size_t kPrefetchDistance = 16;
 inline void prefetch_ahead(std::span<const SortEntry> entries, size_t index) {
-  constexpr size_t kAhead = 16;
-  if (index + 2 * kAhead >= entries.size()) return;
-  __builtin_prefetch(entries[index + 2 * kAhead].bytes);
-  const std::string_view bytes = entries[index + kAhead].record().bytes();
-  __builtin_prefetch(bytes.data() + bytes.size() / 3);
-  __builtin_prefetch(bytes.end() - bytes.size() / 4);
-  __builtin_prefetch(bytes.end() + 16);
+  if (index + kPrefetchDistance >= entries.size()) return;
+  if (index + 2 * kPrefetchDistance < entries.size()) prefetch(entries[index + 2 * kPrefetchDistance].bytes);
+  const std::string_view bytes = entries[index + kPrefetchDistance].record().bytes();
+  prefetch(bytes.data() + bytes.size() / 3);
+  prefetch(bytes.end() - bytes.size() / 4);
+  prefetch(bytes.end() + 16);
+}
+
+// For those that no earlier call of prefetch_ahead() can have asked for.
+inline void prefetch_first(std::span<const SortEntry> entries) {
+  for (const SortEntry& entry : entries.first(std::min(entries.size(), 2 * kPrefetchDistance))) {
+    prefetch(entry.bytes);
+    prefetch(entry.bytes + 63);
+  }
 }
 
 // Working space that sort_entries() needs for each entry.

@@ -147,7 +147,7 @@ void SortLane::compact() {
 }
 
 void SortLane::spill() {
-  RunWriter writer = sorter_->start_run();
+  RunWriter writer = sorter_->start_run(records_.used());
   writer.add(sort());
   sorter_->end_run(writer);
   clear();
@@ -159,11 +159,27 @@ void SortLane::clear() {
   count_ = with_prefix_ = 0;
 }
 
+GroupEdges SortedMorsel::edges() const {
+  if (entries.empty()) return {};
+  const auto group_of = [](const SortEntry& entry) { return entry.record().group(); };
+  const auto first_end = std::partition_point(entries.begin(), entries.end(), [&](const SortEntry& entry) {
+    return group_of(entry) == group_of(entries.front());
+  });
+  const auto last_begin = std::partition_point(first_end, entries.end(), [&](const SortEntry& entry) {
+    return group_of(entry) != group_of(entries.back());
+  });
+  return {{entries.begin(), first_end}, {first_end, last_begin}, {last_begin, entries.end()}};
+}
+
 Sorter::Sorter(size_t memory)
-    : memory_(memory),
-      lane_memory_(memory / worker_count()),
-      chunk_size_(std::clamp(memory / 1024, std::min(memory / 32, 8 * kKiB), 256 * kKiB)) {
+    : chunk_size_(std::clamp(memory / 1024, std::min(memory / 32, 8 * kKiB), 256 * kKiB)) {
+  set_memory(memory);
   release();
+}
+
+void Sorter::set_memory(size_t memory) {
+  memory_ = memory;
+  lane_memory_ = memory / worker_count();
 }
 
 void Sorter::release() {
@@ -174,13 +190,16 @@ void Sorter::release() {
   }
 }
 
-RunWriter Sorter::start_run() {
-  return {chunk_size_, [this](std::string_view bytes) { return file_.append(bytes); }};
+RunWriter Sorter::start_run(uint64_t size) {
+  return {chunk_size_, [this, size, written = uint64_t{0}](std::string_view bytes) mutable {
+            const uint64_t before = std::exchange(written, written + bytes.size());
+            return files_.append(bytes, static_cast<double>(before) / static_cast<double>(size + 1));
+          }};
 }
 
 void Sorter::end_run(RunWriter& writer) {
   add_run(file_run(writer.finish(), [this](const ChunkExtent& chunk, char* out) {
-    file_.read_at(chunk.offset, out, chunk.size);
+    files_.take(chunk.offset, out, chunk.size);
   }));
 }
 
@@ -189,15 +208,18 @@ void Sorter::add_run(Run run) {
   runs_.push_back(std::move(run));
 }
 
-std::vector<Run> Sorter::final_runs() {
+void Sorter::finish_lanes() {
   std::vector<SortLane*> filled;
   size_t records = 0;
+  size_t bytes = 0;
   for (SortLane& lane : lanes_) {
     if (lane.count_ > 0) filled.push_back(&lane);
     records += lane.count_;
+    bytes += lane.memory();
   }
   // Once anything has spilled, the lanes' memory is needed for reading it back.
-  const bool spills = !runs_.empty();
+  const bool spills =
+      !runs_.empty() || (bytes > memory_ + memory_ / 16 && records > filled.size() && settings().max_tmp > 0);
   const auto finish_lane = [&](size_t index) {
     SortLane& lane = *filled[index];
     if (spills) return lane.spill();
@@ -211,27 +233,50 @@ std::vector<Run> Sorter::final_runs() {
     for (size_t i = 0; i < filled.size(); ++i) finish_lane(i);
   }
   if (spills) release();
+}
 
-  size_t largest_chunk = 1;
-  for (const Run& run : runs_) largest_chunk = std::max(largest_chunk, run.chunk_memory);
-  // Beside each run's current chunk, workers hold earlier ones and merge their entries.
-  const size_t fan_in = std::max<size_t>(memory_ / (3 * largest_chunk), 2);
-  while (spills && runs_.size() > fan_in) {
-    const auto end = runs_.begin() + static_cast<ptrdiff_t>(std::min(fan_in, runs_.size() - fan_in + 1));
-    std::vector<Run> some(std::make_move_iterator(runs_.begin()), std::make_move_iterator(end));
-    runs_.erase(runs_.begin(), end);
-    RunWriter writer = start_run();
+// As few as bring the number of runs down to `fan_in`, or as many as fit in memory together.
+void Sorter::merge_some_runs(size_t fan_in) {
+  constexpr size_t kFewestForAThread = 8;
+  const size_t excess = runs_.size() - fan_in;
+  const size_t threads = std::clamp<size_t>(std::min(fan_in, excess) / kFewestForAThread, 1, lanes_.size());
+  const size_t each = std::min(fan_in / threads, (excess + threads - 1) / threads + 1);
+  const auto end = runs_.begin() + static_cast<ptrdiff_t>(threads * each);
+  std::vector<Run> chosen(std::make_move_iterator(runs_.begin()), std::make_move_iterator(end));
+  runs_.erase(runs_.begin(), end);
+  in_parallel(threads, [&](size_t thread) {
+    std::vector<Run> some;
+    uint64_t size = 0;
+    for (Run& run : std::span(chosen).subspan(thread * each, each))
+      size += some.emplace_back(std::move(run)).stored_size;
+    RunWriter writer = start_run(size);
     merge_serially(std::move(some), [&](std::span<const SortEntry> entries) { writer.add(entries); });
     end_run(writer);
-  }
+  });
+  files_.close_finished();
+}
+
+std::vector<Run> Sorter::final_runs() {
+  finish_lanes();
+  size_t largest_chunk = 0;
+  for (const Run& run : runs_) largest_chunk = std::max(largest_chunk, run.chunk_memory);
+  // Beside each run's current chunk, workers hold earlier ones.
+  const size_t fan_in = largest_chunk == 0 ? SIZE_MAX : std::max<size_t>(memory_ / (2 * largest_chunk), 2);
+  while (runs_.size() > fan_in) merge_some_runs(fan_in);
   return std::exchange(runs_, {});
 }
 
 void Sorter::drain(Driver& driver, Consumer& out, const Visit& visit) {
   std::vector<Run> runs = final_runs();
-  MergeSource source(std::move(runs), morsel_records(record_size_), visit);
+  const Visit visit_and_tidy = [&](const SortedMorsel& morsel, Worker& worker) {
+    prefetch_first(morsel.entries);
+    visit(morsel, worker);
+    files_.close_finished();
+  };
+  MergeSource source(std::move(runs), morsel_records(record_size_), visit_and_tidy);
   driver.pump(source, out);
   release();
+  files_.clear();
 }
 
 void Sorter::drain(Driver& driver, const Visit& visit) {
@@ -244,6 +289,7 @@ void Sorter::drain(Driver& driver, const Visit& visit) {
 void Sorter::drain_serially(const std::function<void(std::span<const SortEntry>)>& take) {
   merge_serially(final_runs(), take);
   release();
+  files_.clear();
 }
 
 }  // namespace wring

@@ -1,7 +1,7 @@
 // The one spill layer. Every step that holds data puts it here under a key, and takes it back in key order.
 //
-// Each worker fills its own lane. A full lane is sorted and appended to the sorter's single spill file as a
-// run, so descriptors never run short. drain() merges the runs in parallel, in several passes if their chunks
+// Each worker fills its own lane. A full lane is sorted and stored as a run, in files that all runs share,
+// so descriptors never run short. drain() merges the runs in parallel, in several passes if their chunks
 // would not fit in memory together.
 #pragma once
 
@@ -11,7 +11,7 @@
 #include "base/settings.h"
 #include "exec/pass.h"
 #include "exec/run.h"
-#include "io/spill_file.h"
+#include "exec/run_files.h"
 
 namespace wring {
 
@@ -71,11 +71,19 @@ class SortLane {
   std::string cutoff_;
 };
 
+// A morsel's first and last group, which may go on in its neighbours, and those between.
+struct GroupEdges {
+  std::span<const SortEntry> first;
+  std::span<const SortEntry> whole;
+  std::span<const SortEntry> last;  // Empty if the first is the only one.
+};
+
 struct SortedMorsel {
   std::span<const SortEntry> entries;
   uint64_t sequence;
   bool final;  // No morsel follows.
 
+  GroupEdges edges() const;
   // An empty batch with this morsel's place in the order.
   Batch frame() const {
     Batch batch;
@@ -87,6 +95,9 @@ struct SortedMorsel {
 class Sorter {
  public:
   explicit Sorter(size_t memory);
+
+  // While no lane is being filled. A step whose sorters take turns can so give each more of its share.
+  void set_memory(size_t memory);
 
   // Only the first `records` of each group matter, so lanes may drop others. Some still come out.
   void keep_per_group(uint64_t records) { keep_per_group_ = records; }
@@ -104,13 +115,16 @@ class Sorter {
   void drain_serially(const std::function<void(std::span<const SortEntry>)>& take);
 
   size_t chunk_size() const { return chunk_size_; }
-  uint64_t spilled_bytes() const { return file_.size(); }
+  uint64_t spilled_bytes() const { return files_.size(); }
 
  private:
   friend class SortLane;
 
-  RunWriter start_run();
+  // `size` is about how many bytes it will have.
+  RunWriter start_run(uint64_t size);
   void end_run(RunWriter& writer);
+  void finish_lanes();
+  void merge_some_runs(size_t fan_in);
   std::vector<Run> final_runs();
   void release();
 
@@ -119,7 +133,7 @@ class Sorter {
   size_t chunk_size_;
   uint64_t keep_per_group_ = kUnlimited;
   PerWorker<SortLane> lanes_;
-  SpillFile file_;
+  RunFiles files_;
   std::mutex mutex_;
   std::vector<Run> runs_;
   std::atomic<size_t> record_size_ = 1;  // A recent average.

@@ -9,9 +9,9 @@ namespace {
 
 // Yielding keeps the wait cheap when there are more threads than cores.
 template <class Ready>
-bool spin_until(const Ready& ready) {
+bool spin_until(const Ready& ready, int microseconds = 600) {
   if (ready()) return true;
-  const auto give_up = std::chrono::steady_clock::now() + std::chrono::microseconds(600);
+  const auto give_up = std::chrono::steady_clock::now() + std::chrono::microseconds(microseconds);
   do {
     sched_yield();
     if (ready()) return true;
@@ -37,6 +37,10 @@ void Turnstile::leave(uint64_t sequence) {
   if (sleepers_ == 0) return;
   const std::lock_guard lock(mutex_);
   moved_.notify_all();
+}
+
+bool ClaimLock::try_lock_briefly() {
+  return spin_until([&] { return mutex_.try_lock(); }, 100);
 }
 
 void ClaimLock::lock() {

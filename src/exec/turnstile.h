@@ -35,6 +35,8 @@ void in_order(Turnstile& turnstile, const Batch& batch, const Work& work) {
 class ClaimLock {
  public:
   void lock();
+  bool try_lock() { return mutex_.try_lock(); }
+  bool try_lock_briefly();
   void unlock() { mutex_.unlock(); }
 
  private:

@@ -19,6 +19,16 @@ struct Ordinal {
   auto operator<=>(const Ordinal&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm.
 };
 
+// Where some of a batch's records stand in the input.
+struct Origins {
+  const Batch& batch;
+  Ordinal first;  // Of the batch's first record.
+  Rows rows;      // In rising order.
+
+  Ordinal ordinal(size_t i) const { return {first.sequence, first.row + rows[i]}; }
+  Place place(size_t i) const { return batch.place(rows[i]); }
+};
+
 // An aggregate's argument over one batch, in the forms that it needs.
 struct AggregateInput {
   const Field* fields = nullptr;
@@ -34,6 +44,12 @@ struct States {
   char* operator[](size_t i) const { return rows[i] + offset; }
 };
 
+struct FedValue {
+  Field field;
+  uint64_t records;
+  bool is_new;  // Or else it has the bytes of the one before.
+};
+
 // Immutable. What a state cannot hold in place goes into `heap`, which outlives it.
 class Aggregate {
  public:
@@ -45,8 +61,7 @@ class Aggregate {
 
   // Evaluates the argument. Only this may throw RowError.
   virtual AggregateInput prepare(const Batch& batch, Arena& arena) const = 0;
-  // `first` is the ordinal of the batch's first record; the others follow in `row`.
-  virtual void update(States states, const AggregateInput& input, const Batch& batch, Ordinal first,
+  virtual void update(States states, const AggregateInput& input, const Origins& origins,
                       Arena& heap) const = 0;
 
   // Appends a compact form of the state that holds no pointers.
@@ -56,9 +71,9 @@ class Aggregate {
   virtual Column finish(States states, Arena& arena) const = 0;
 
   // distinct() and the quantiles need every value. The caller keeps input.fields, and after all of a group's
-  // merges feeds each different non-missing one once, in sort order, with the number of its records.
+  // merges feeds those that are not missing, in sort order.
   virtual bool needs_values() const { return false; }
-  virtual void feed(char* /*state*/, const Field& /*value*/, uint64_t /*records*/, Arena& /*heap*/) const {}
+  virtual void feed(char* /*state*/, const FedValue& /*value*/, Arena& /*heap*/) const {}
 
   // What it has found out across all groups. Once the input has ended, report_findings() may stop the run.
   virtual void save_findings(Saver& /*saver*/) const {}

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -26,6 +27,12 @@ Descriptor open_path(const std::string& path, int flags, mode_t mode) {
 }
 
 Descriptor duplicate(int number) { return Descriptor(fcntl(number, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)); }
+
+uint64_t descriptor_limit() {
+  rlimit limit = {};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  return limit.rlim_cur;
+}
 
 std::optional<int> inherited_descriptor(std::string_view path) {
   if (path == "/dev/stdin") return STDIN_FILENO;

@@ -37,6 +37,9 @@ class Descriptor {
 Descriptor open_path(const std::string& path, int flags, mode_t mode = 0);
 Descriptor duplicate(int number);
 
+// How many the process may have open.
+uint64_t descriptor_limit();
+
 // The descriptor that "/dev/stdout" or "/dev/fd/63" stands for.
 std::optional<int> inherited_descriptor(std::string_view path);
 // The name by which /proc knows an open file.

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <sys/random.h>
-#include <sys/resource.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
@@ -32,11 +31,7 @@ std::string nearest_existing_folder(std::string path, struct stat& status) {
   return path;
 }
 
-size_t own_descriptor_quota() {
-  rlimit limit = {};
-  getrlimit(RLIMIT_NOFILE, &limit);
-  return std::min<rlim_t>(limit.rlim_cur / 4, 4096);
-}
+size_t own_descriptor_quota() { return std::min<uint64_t>(descriptor_limit() / 4, 4096); }
 
 }  // namespace
 

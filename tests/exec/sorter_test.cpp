@@ -37,9 +37,6 @@ std::vector<std::string> drained(Sorter& sorter) {
   Turnstile turnstile;
   sorter.drain(driver, [&](const SortedMorsel& morsel, Worker& /*worker*/) {
     in_order(turnstile, morsel.frame(), [&] {
-      if (!keys.empty()) {
-        EXPECT_NE(morsel.entries[0].record().key(), keys.back()) << "equal keys were split";
-      }
       for (const SortEntry& entry : morsel.entries) keys.emplace_back(entry.record().key());
     });
   });
@@ -55,6 +52,24 @@ TEST(Sorter, AgreesWithStdSortAtAnyBudget) {
     std::sort(keys.begin(), keys.end());
     EXPECT_TRUE(drained(sorter) == keys) << "seed " << seed;
   }
+}
+
+TEST(Sorter, GivesLargeSpillsSpaceBackWhileMerging) {
+  settings().threads = 2;
+  settings().memory = kMiB;
+  Sorter sorter(kMiB);
+  const std::string payload(1000, 'p');
+  std::mt19937 random(1);
+  for (size_t i = 0; i < 16000; ++i) sorter.lane(i % 2).add(bytes_of(random()), {}, {payload});
+  settings().max_tmp = 17 * kMiB;
+  EXPECT_FALSE(SpillFile::has_room(8 * kMiB));
+  std::atomic<bool> had_room = false;
+  Driver driver;
+  sorter.drain(driver, [&](const SortedMorsel& morsel, Worker& /*worker*/) {
+    if (morsel.final) had_room = SpillFile::has_room(8 * kMiB);
+  });
+  EXPECT_TRUE(had_room);
+  settings() = Settings();
 }
 
 TEST(SharedRuns, SharesCoverAllRecordsAndNeverDivideAGroup) {

@@ -23,8 +23,8 @@ class Group {
     const Column values = Column::of(&field);
     const Batch batch{.size = 1, .columns = {&values, 1}, .fault = {}};
     char* row = state_.data();
-    aggregate_->update({&row, 0, 1}, aggregate_->prepare(batch, scratch_), batch,
-                       {position / 4, position % 4}, heap_);
+    aggregate_->update({&row, 0, 1}, aggregate_->prepare(batch, scratch_),
+                       {batch, {position / 4, position % 4}, {nullptr, 1}}, heap_);
   }
   void merge(const Group& other) {
     Buffer saved(0);

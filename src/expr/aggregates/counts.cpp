@@ -18,7 +18,7 @@ class RecordCount final : public Counting {
   using Counting::Counting;
 
   AggregateInput prepare(const Batch&, Arena&) const override { return {}; }
-  void update(States states, const AggregateInput&, const Batch&, Ordinal, Arena&) const override {
+  void update(States states, const AggregateInput&, const Origins&, Arena&) const override {
     for (size_t i = 0; i < states.count; ++i) ++as_state(states[i]).count;
   }
 };
@@ -32,7 +32,7 @@ class ValueCount final : public Counting {
     if (argument_->type() == Type::number) return {.numbers = argument_->numbers(batch, arena)};
     return Counting::prepare(batch, arena);
   }
-  void update(States states, const AggregateInput& input, const Batch&, Ordinal, Arena&) const override {
+  void update(States states, const AggregateInput& input, const Origins&, Arena&) const override {
     const auto count = [states](const auto* values) {
       for (size_t i = 0; i < states.count; ++i) as_state(states[i]).count += values[i].missing() == Missing;
     };
@@ -44,9 +44,11 @@ class Distinct final : public Counting {
  public:
   using Counting::Counting;
 
-  void update(States, const AggregateInput&, const Batch&, Ordinal, Arena&) const override {}
+  void update(States, const AggregateInput&, const Origins&, Arena&) const override {}
   bool needs_values() const override { return true; }
-  void feed(char* state, const Field&, uint64_t, Arena&) const override { ++as_state(state).count; }
+  void feed(char* state, const FedValue& value, Arena&) const override {
+    as_state(state).count += value.is_new;
+  }
 };
 
 }  // namespace

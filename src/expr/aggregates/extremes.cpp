@@ -15,15 +15,17 @@ namespace {
 class MixtureWatch {
  public:
   // `kinds` are the bits of those among the fields.
-  void see(const Field* fields, const Batch& batch, Ordinal first, char mark, unsigned kinds) {
+  void see(const Field* fields, const Origins& origins, char mark, unsigned kinds) {
     const std::lock_guard lock(mutex_);
     for (const ValueKind kind : {ValueKind::number, ValueKind::text}) {
       std::optional<Witness>& witness = of(kind);
-      if ((kinds & static_cast<unsigned>(kind)) == 0 || (witness && witness->ordinal <= first)) continue;
+      if ((kinds & static_cast<unsigned>(kind)) == 0 || (witness && witness->ordinal <= origins.ordinal(0)))
+        continue;
       const bool text = kind == ValueKind::text;
       size_t row = 0;
       while (fields[row].missing() || read_number(fields[row], mark).is_text() != text) ++row;
-      witness = {{first.sequence, first.row + row}, batch.place(row), show(fields[row].view())};
+      if (witness && witness->ordinal < origins.ordinal(row)) continue;
+      witness = {origins.ordinal(row), origins.place(row), show(fields[row].view())};
     }
   }
 
@@ -88,22 +90,18 @@ class Extreme final : public TypedAggregate<Leader> {
 
   AggregateInput prepare(const Batch& batch, Arena& arena) const override {
     const Field* fields = argument_->fields(batch, arena);
-    if (column_.decimal.inferred && !by_bytes_) {
-      for (size_t i = 0; i < batch.size; ++i) {
-        if (read_number(fields[i], mark()).is_text()) check_decimal_mark(fields[i], i, column_);
-      }
-    }
+    if (!by_bytes_) require_clear_mark(fields, batch.size, column_);
     return {.fields = fields};
   }
 
-  void update(States states, const AggregateInput& input, const Batch& batch, Ordinal first,
+  void update(States states, const AggregateInput& input, const Origins& origins,
               Arena& heap) const override {
     unsigned kinds = 0;
     for (size_t i = 0; i < states.count; ++i) {
       const Field& field = input.fields[i];
       if (!field.missing()) kinds |= static_cast<unsigned>(offer(as_state(states[i]), field, heap));
     }
-    if (watch_) watch_->see(input.fields, batch, first, mark(), kinds);
+    if (watch_) watch_->see(input.fields, origins, mark(), kinds);
   }
 
   const char* merge(char* state, const char* saved, Arena& heap) const override {

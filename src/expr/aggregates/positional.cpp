@@ -36,12 +36,12 @@ class Positional final : public MergingAggregate<Positioned<Wanted>> {
   ColumnInfo info() const override { return this->renamed_argument(); }
   Type type() const override { return this->argument_->type(); }
 
-  void update(States states, const AggregateInput& input, const Batch&, Ordinal first,
+  void update(States states, const AggregateInput& input, const Origins& origins,
               Arena& heap) const override {
     for (size_t step = 0; step < states.count; ++step) {
       // Starting at the wanted end, a group's later candidates lose without being copied.
       const size_t i = Wanted == End::lowest ? step : states.count - 1 - step;
-      this->as_state(states[i]).offer(input.fields[i], {first.sequence, first.row + i}, heap);
+      this->as_state(states[i]).offer(input.fields[i], origins.ordinal(i), heap);
     }
   }
   Column finish(States states, Arena& arena) const override {

@@ -48,7 +48,7 @@ class Kind final : public MergingAggregate<Kinds> {
   ColumnInfo info() const override { return {.name = name_}; }
   Type type() const override { return Type::field; }
 
-  void update(States states, const AggregateInput& input, const Batch&, Ordinal, Arena&) const override {
+  void update(States states, const AggregateInput& input, const Origins&, Arena&) const override {
     for (size_t i = 0; i < states.count; ++i) {
       if (!input.fields[i].missing()) as_state(states[i]).add(input.fields[i], mark_);
     }
@@ -79,7 +79,7 @@ class Width final : public MergingAggregate<Widest> {
  public:
   using MergingAggregate::MergingAggregate;
 
-  void update(States states, const AggregateInput& input, const Batch&, Ordinal, Arena&) const override {
+  void update(States states, const AggregateInput& input, const Origins&, Arena&) const override {
     for (size_t i = 0; i < states.count; ++i) {
       uint64_t& width = as_state(states[i]).count;
       if (input.fields[i].size > width) width = std::max(width, count_characters(input.fields[i].view()));

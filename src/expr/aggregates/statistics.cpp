@@ -18,7 +18,7 @@ class Numeric : public MergingAggregate<State> {
   AggregateInput prepare(const Batch& batch, Arena& arena) const override {
     return {.numbers = this->argument_->numbers(batch, arena)};
   }
-  void update(States states, const AggregateInput& input, const Batch&, Ordinal, Arena& heap) const override {
+  void update(States states, const AggregateInput& input, const Origins&, Arena& heap) const override {
     const Number* numbers = input.numbers;
     for (size_t i = 0; i < states.count; ++i) this->as_state(states[i]).add(numbers[i], heap);
   }
@@ -139,14 +139,14 @@ class Quantile final : public Numeric<Ranking> {
   }
 
   bool needs_values() const override { return true; }
-  void feed(char* state, const Field& value, uint64_t records, Arena& heap) const override {
+  void feed(char* state, const FedValue& value, Arena& heap) const override {
     Ranking& ranking = as_state(state);
     const UInt128 point = UInt128{ranking.count} * numerator_;
     const UInt128 begin = UInt128{ranking.fed} * denominator_;
-    ranking.fed += records;
+    ranking.fed += value.records;
     if (begin > point || point > UInt128{ranking.fed} * denominator_) return;
     // Records with the same text may differ in their tags, so only the text counts.
-    ranking.chosen.add(read_number(Field(value.view()), '.'), heap);
+    ranking.chosen.add(read_number(Field(value.field.view()), '.'), heap);
   }
 
   Column finish(States states, Arena& arena) const override {

@@ -165,6 +165,8 @@ void KeyedScan::hold_computed(const Batch& batch, Worker& worker) {
 void KeyedScan::compute_waiting(Driver& driver) {
   table_ = KeyTable();
   heap_ = Arena();
+  waiting_.sorter().set_memory(table_limit_);
+  computed_.sorter().set_memory(table_limit_);
   Turnstile turnstile;
   GroupTracker groups;
   // A batch's last key may go on in the next batch, so its state and heap outlive it.
@@ -214,6 +216,7 @@ void KeyedScan::emit_computed(Driver& driver) {
     void consume(const Batch& batch, Worker& worker) override { scan->deliver(batch, worker); }
     bool wants_more() const override { return scan->Operator::wants_more(); }
   } delivery(this);
+  computed_.sorter().set_memory(2 * table_limit_);
   computed_.emit(driver, delivery, fault_);
 }
 

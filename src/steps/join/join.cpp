@@ -1,5 +1,6 @@
 #include "base/resident.h"
 #include "exec/held_fault.h"
+#include "exec/key_table.h"
 #include "exec/sorting_operator.h"
 #include "exec/turnstile.h"
 #include "steps/join/hash_join.h"
@@ -42,7 +43,7 @@ class Join final : public SortingOperator {
         distributed_(binding.distributed),
         pairing_(binding.input, binding.other, find_keys(keys, &KeyPair::left, binding.input),
                  find_keys(keys, &KeyPair::right, binding.other), kind->adds_columns),
-        hash_limit_(binding.memory / 2),
+        hash_limit_(binding.memory),
         sorted_(kind_, pairing_, binding.memory) {
     schema_ = pairing_.schema();
     if (!binding.distributed) hashed_.emplace(kind_, pairing_);
@@ -96,12 +97,22 @@ class Join final : public SortingOperator {
     Join& join;
   };
 
-  bool hash_fits() const {
-    constexpr size_t kLargestHash = size_t{100} << 30;  // Rows are numbered in 32 bits.
-    const size_t bytes = hashed_->memory();
+  bool hash_fits(const RightRows& added) {
+    const size_t bytes = hashed_->right().memory_with(added);
     // Sorting both sides takes more memory than this, unless it may spill.
-    return bytes <= kLargestHash &&
-           (bytes <= hash_limit_ || (settings().max_tmp == 0 && !memory_is_full(bytes / 2)));
+    return bytes <= hash_limit_ ||
+           (bytes != SIZE_MAX && settings().max_tmp == 0 && !memory_is_full(bytes / 2));
+  }
+
+  void give_up_hashing(Worker& worker) {
+    // Numbered as if all came in the very first morsel, they stay ahead of later records.
+    Ordinal moved;
+    hashed_->right().dismantle([&](const RightRows& row) {
+      sorted_.add_right(row, moved, worker);
+      ++moved.row;
+    });
+    hashed_.reset();
+    sorted_.take_whole_share();
   }
 
   void consume_right(const Batch& input, Worker& worker) {
@@ -110,25 +121,20 @@ class Join final : public SortingOperator {
     const Ordinal first = right_ordinals_.count(right, worker);
     const Field* keys = on_valid_prefix(right, [&] { return pairing_.right_keys(right, arena); });
     worker.report_fault(right);
-    auto* places = arena.array<Place>(right.size);
-    for (size_t i = 0; i < right.size; ++i) places[i] = right.place(i);
-    const RightRows rows{right.size, keys, pairing_.right_lines(right, arena),
-                         kind_.keeps_lone_right ? pairing_.stand_ins(right, arena) : nullptr, places};
+    RightRows rows{right.size, keys, pairing_.right_lines(right, arena), nullptr, nullptr};
+    if (kind_.keeps_lone_right) {
+      auto* places = arena.array<Place>(right.size);
+      for (size_t i = 0; i < right.size; ++i) places[i] = right.place(i);
+      rows.places = places;
+      rows.stand_ins = pairing_.stand_ins(right, arena);
+    }
     const HashedKey* hashes = hash_keys(keys, right.size, arena);
 
     bool was_hashed = false;
     in_order(turnstile_, right, [&] {
+      if (hashed_ && !hash_fits(rows)) give_up_hashing(worker);
       was_hashed = hashed_.has_value();
-      if (!was_hashed) return;
-      hashed_->add_right(rows, hashes, arena);
-      if (hash_fits()) return;
-      // Numbered as if all came in the very first morsel, they stay ahead of later records.
-      Ordinal moved;
-      hashed_->for_each_right([&](const RightRows& row) {
-        sorted_.add_right(row, moved, worker);
-        ++moved.row;
-      });
-      hashed_.reset();
+      if (was_hashed) hashed_->right().add(rows, hashes);
     });
     if (!was_hashed) sorted_.add_right(rows, first, worker);
   }

@@ -12,7 +12,8 @@ struct JoinKind {
   bool adds_columns;  // And so gives a record for every match.
 };
 
-// A batch of the right input, as a join stores it. There are stand-ins only if lone right records are kept.
+// A batch of the right input, as a join stores it. It has stand-ins and places only if lone right
+// records are kept.
 struct RightRows {
   size_t count;
   const Field* keys;

@@ -4,12 +4,17 @@
 
 #include "exec/held_rows.h"
 #include "exec/turnstile.h"
+#include "io/spill_file.h"
 
 namespace wring {
 namespace {
 
-constexpr char kRightSide = 0;
-constexpr char kLeftSide = 1;
+// Parts of keys, padded.
+constexpr char kKeyBytes[4 + kPadding] = "\0\1\xFF\xFF";
+constexpr std::string_view kRightSide(kKeyBytes, 1);
+constexpr std::string_view kLeftSide(kKeyBytes + 1, 1);
+constexpr std::string_view kAfterAll(kKeyBytes + 2, 2);  // Greater than any ordinal's key.
+constexpr std::string_view kNoPart(kKeyBytes, 0);
 
 struct Payload {
   Place place;
@@ -25,8 +30,16 @@ struct Payload {
             {text + left_size, static_cast<size_t>(bytes.end() - text) - left_size}};
   }
 
-  void add_to(SortLane& lane, std::string_view group, SortLane::Parts rest_of_key) const {
-    lane.add(group, rest_of_key, {bytes_of(place), bytes_of(left.size), left.view(), right.view()});
+  void add_to(SortLane& lane, std::string_view group, std::string_view major, std::string_view minor) const {
+    const auto put = [](char* to, std::string_view part) {
+      return copy_padded(to, part.data(), part.size());
+    };
+    char* const begin = lane.begin(group.size() + major.size() + minor.size() + sizeof place +
+                                   sizeof left.size + left.size + right.size);
+    char* const group_end = put(begin, group);
+    char* const key_end = put(put(group_end, major), minor);
+    lane.commit(group_end, key_end,
+                put(put(store(store(key_end, place), left.size), left.view()), right.view()));
   }
 };
 
@@ -78,19 +91,25 @@ std::string_view ordinal_of(SortRecord record) { return record.after_group().sub
 
 class SortedJoin::Matcher {
  public:
-  explicit Matcher(const SortedJoin& join) : join_(join), right_(join.group_memory_) {}
+  explicit Matcher(const SortedJoin& join) : join_(join), right_(join.memory_ / 32) {}
 
-  void take(SortRecord record, SortLane& out) {
-    if (groups_.rank(record) == 0) end_group(out);
-    if (record.after_group()[0] == kLeftSide) return take_left(record, out);
-    if (join_.kind_.adds_columns || right_.empty()) right_.add(record);
+  void take(std::span<const SortEntry> entries, SortLane& out) {
+    for (size_t i = 0; i < entries.size(); ++i) {
+      prefetch_ahead(entries, i);
+      const SortRecord record = entries[i].record();
+      if (groups_.rank(record) == 0) end_group(out);
+      if (record.after_group()[0] == kLeftSide[0]) {
+        take_left(record, out);
+      } else if (join_.kind_.adds_columns || right_.empty()) {
+        right_.add(record);
+      }
+    }
   }
 
   void end_group(SortLane& out) {
     if (!has_left_ && join_.kind_.keeps_lone_right) {
-      right_.for_each([&](SortRecord right) {
-        Payload::of(right).add_to(out, {}, {OrdinalKeys::kAfterAll, ordinal_of(right)});
-      });
+      right_.for_each(
+          [&](SortRecord right) { Payload::of(right).add_to(out, kNoPart, kAfterAll, ordinal_of(right)); });
     }
     has_left_ = false;
     right_.clear();
@@ -107,12 +126,12 @@ class SortedJoin::Matcher {
     if (right_.empty() || !kind.adds_columns) {
       pair.right = join_.pairing_.no_right();
       if (right_.empty() ? kind.keeps_lone_left : kind.keeps_matched)
-        pair.add_to(out, {}, {ordinal_of(record)});
+        pair.add_to(out, kNoPart, ordinal_of(record), kNoPart);
       return;
     }
     right_.for_each([&](SortRecord right) {
       pair.right = Payload::of(right).right;
-      pair.add_to(out, {}, {ordinal_of(record), ordinal_of(right)});
+      pair.add_to(out, kNoPart, ordinal_of(record), ordinal_of(right));
     });
   }
 
@@ -123,24 +142,24 @@ class SortedJoin::Matcher {
 };
 
 SortedJoin::SortedJoin(const JoinKind& kind, Pairing& pairing, size_t memory)
-    : kind_(kind),
-      pairing_(pairing),
-      group_memory_(memory / 32),
-      by_key_(memory / 2),
-      by_order_(memory / 16 * 7) {}
+    : kind_(kind), pairing_(pairing), memory_(memory), by_key_(memory / 2), by_order_(memory / 16 * 7) {}
+
+void SortedJoin::take_whole_share() {
+  // Only lone right records without a key reach the other sorter before the match.
+  if (!kind_.keeps_lone_right) by_key_.set_memory(memory_);
+}
 
 void SortedJoin::add_right(const RightRows& rows, Ordinal first, Worker& worker) {
   const Arena::Scope scope(worker.arena);
   const Field* groups = group_keys(rows.keys, rows.count, worker.arena);
   const Field* ordinals = OrdinalKeys(first).fields(rows.count, worker.arena);
   for (size_t i = 0; i < rows.count; ++i) {
-    const Payload payload{rows.places[i], rows.stand_ins != nullptr ? rows.stand_ins[i] : Field(),
-                          rows.lines[i]};
+    const Payload payload = kind_.keeps_lone_right ? Payload{rows.places[i], rows.stand_ins[i], rows.lines[i]}
+                                                   : Payload{kNowhere, {}, rows.lines[i]};
     if (!rows.keys[i].missing()) {
-      payload.add_to(by_key_.lane(worker.index), groups[i].view(),
-                     {bytes_of(kRightSide), ordinals[i].view()});
+      payload.add_to(by_key_.lane(worker.index), groups[i].view(), kRightSide, ordinals[i].view());
     } else if (kind_.keeps_lone_right) {
-      payload.add_to(by_order_.lane(worker.index), {}, {OrdinalKeys::kAfterAll, ordinals[i].view()});
+      payload.add_to(by_order_.lane(worker.index), kNoPart, kAfterAll, ordinals[i].view());
     }
   }
 }
@@ -151,33 +170,40 @@ void SortedJoin::add_left(const Batch& left, const Field* keys, Ordinal first, W
   const Field* lines = pairing_.left_lines(left, worker.arena);
   for (size_t i = 0; i < left.size; ++i) {
     if (keys[i].missing() && !kind_.keeps_lone_left) continue;
-    Payload{left.place(i), lines[i], {}}.add_to(by_key_.lane(worker.index), groups[i].view(),
-                                                {bytes_of(kLeftSide), ordinals[i].view()});
+    Payload{left.place(i), lines[i], {}}.add_to(by_key_.lane(worker.index), groups[i].view(), kLeftSide,
+                                                ordinals[i].view());
   }
 }
 
+// Only the keys at a morsel's edges, which may go on in its neighbours, wait for their turn.
 uint64_t SortedJoin::match(Driver& driver) {
   Turnstile turnstile;
-  Matcher matcher(*this);
+  by_key_.set_memory(memory_ / 2);
+  Matcher at_edges(*this);
+  std::atomic<uint64_t> matched = 0;
   by_key_.drain(driver, [&](const SortedMorsel& morsel, Worker& worker) {
     SortLane& out = by_order_.lane(worker.index);
+    const GroupEdges groups = morsel.edges();
     in_order(turnstile, morsel.frame(), [&] {
-      for (size_t i = 0; i < morsel.entries.size(); ++i) {
-        prefetch_ahead(morsel.entries, i);
-        matcher.take(morsel.entries[i].record(), out);
-      }
-      if (morsel.final) matcher.end_group(out);
+      at_edges.take(groups.first, out);
+      at_edges.take(groups.last, out);
+      if (morsel.final) at_edges.end_group(out);
     });
+    Matcher inside(*this);
+    inside.take(groups.whole, out);
+    inside.end_group(out);
+    matched += inside.matched;
   });
-  return matcher.matched;
+  return matched + at_edges.matched;
 }
 
 void SortedJoin::emit(Driver& driver, Consumer& out, const std::exception_ptr& fault) {
+  by_order_.set_memory(memory_);
   by_order_.drain(driver, out, [&](const SortedMorsel& morsel, Worker& worker) {
     Pairs pairs;
     for (size_t i = 0; i < morsel.entries.size(); ++i) {
       prefetch_ahead(morsel.entries, i);
-      if (fault && morsel.entries[i].record().key().starts_with(OrdinalKeys::kAfterAll)) break;
+      if (fault && morsel.entries[i].record().key().starts_with(kAfterAll)) break;
       const Payload pair = Payload::of(morsel.entries[i].record());
       pairs.add(pair.left, pair.right, pair.place);
       if (pairs.full()) pairing_.send(pairs, continued(morsel.frame()), out, worker);

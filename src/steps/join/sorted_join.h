@@ -13,6 +13,8 @@ class SortedJoin {
  public:
   SortedJoin(const JoinKind& kind, Pairing& pairing, size_t memory);
 
+  // Once nothing else takes any of its memory, and before the other workers add to it.
+  void take_whole_share();
   void add_right(const RightRows& rows, Ordinal first, Worker& worker);
   void add_left(const Batch& left, const Field* keys, Ordinal first, Worker& worker);
 
@@ -28,7 +30,7 @@ class SortedJoin {
 
   const JoinKind& kind_;
   Pairing& pairing_;
-  size_t group_memory_;
+  size_t memory_;
   Sorter by_key_;
   Sorter by_order_;
 };

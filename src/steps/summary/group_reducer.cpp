@@ -21,80 +21,68 @@ void GroupReducer::merge_states(const Group& group, SortRecord record, Arena& he
   }
 }
 
-// Several tables may have counted the same value. Returns how many records that took.
-size_t GroupReducer::feed_value(const Group& group, std::span<const SortEntry> entries, Arena& heap) const {
-  Field value;
-  uint64_t records = 0;
-  size_t taken = 0;
-  do {
-    const std::string_view payload = entries[taken].record().payload();
-    const char* at = payload.data();
-    records += decode_count(at);
-    value = Field(at + 1, payload.end() - at - 1, std::max(value.tag, static_cast<Tag>(*at)));
-  } while (++taken < entries.size() && entries[taken].same_key(entries[0]));
-  const char* aggregate_key = entries[0].record().after_group().data();
+inline void GroupReducer::feed_value(const Group& group, SortRecord record, bool is_new, Arena& heap) const {
+  const char* at = record.payload().data();
+  const uint64_t records = decode_count(at);
+  const Field value(at + 1, record.payload().end() - at - 1, static_cast<Tag>(*at));
+  const char* aggregate_key = record.after_group().data();
   const size_t a = decode_count(aggregate_key);
-  layout_.aggregates[a]->feed(group.row + layout_.offsets[a], value, records, heap);
-  return taken;
+  layout_.aggregates[a]->feed(group.row + layout_.offsets[a], {value, records, is_new}, heap);
 }
 
 // Absorbs records for as long as they are the group's, and returns the rest.
-GroupReducer::Entries GroupReducer::absorb(const Group& group, Entries entries, Arena& heap) const {
-  const SortEntry first = entries[0];
+inline GroupReducer::Entries GroupReducer::absorb(const Group& group, Entries entries, bool first_is_new,
+                                                  Arena& heap) const {
   const bool has_values = !layout_.value_aggregates.empty();
-  do {
+  for (bool is_new = first_is_new;;) {
     prefetch_ahead(entries, 0);
-    size_t taken = 1;
-    if (has_values && entries[0].record().after_group().size() > 1) {
-      taken = feed_value(group, entries, heap);
+    const SortEntry& entry = entries[0];
+    if (has_values && entry.record().after_group().size() > 1) {
+      feed_value(group, entry.record(), is_new, heap);
     } else {
-      merge_states(group, entries[0].record(), heap);
+      merge_states(group, entry.record(), heap);
     }
-    entries = entries.subspan(taken);
-  } while (!entries.empty() &&
-           (has_values ? entries[0].record().group() == group.order_key : entries[0].same_key(first)));
-  return entries;
+    entries = entries.subspan(1);
+    if (entries.empty()) return entries;
+    is_new = !entries[0].same_key(entry);
+    if (is_new && (!has_values || entries[0].record().group() != group.order_key)) return entries;
+  }
 }
 
 GroupReducer::Group* GroupReducer::absorb_whole_groups(Entries entries, Group* out, Arena& heap) const {
   for (; !entries.empty(); ++out) {
     *out = start_group(entries[0].record(), heap);
-    entries = absorb(*out, entries, heap);
+    entries = absorb(*out, entries, true, heap);
   }
   return out;
 }
 
 GroupReducer::OpenGroup GroupReducer::open_group(Entries entries) const {
-  OpenGroup open{{}, std::make_unique<Arena>()};
+  OpenGroup open{{}, std::make_unique<Arena>(), std::string(entries.back().record().key())};
   open.group = start_group(SortRecord(open.heap->copy(entries[0].record().bytes()).data()), *open.heap);
-  absorb(open.group, entries, *open.heap);
+  absorb(open.group, entries, true, *open.heap);
   return open;
 }
 
 // Only the morsel's first group can have begun earlier, so only it waits for its turn. `groups` has room for
 // two more before it.
-std::span<const GroupReducer::Group> GroupReducer::absorb_with_values(const SortedMorsel& morsel,
-                                                                      Group* groups, Worker& worker) {
-  const Entries entries = morsel.entries;
-  if (entries.empty()) return {};
-  const auto group_of = [](const SortEntry& entry) { return entry.record().group(); };
-  const auto first_end = std::partition_point(entries.begin(), entries.end(), [&](const SortEntry& entry) {
-    return group_of(entry) == group_of(entries.front());
-  });
-  const auto last_begin = std::partition_point(first_end, entries.end(), [&](const SortEntry& entry) {
-    return group_of(entry) != group_of(entries.back());
-  });
-  const Entries first(entries.begin(), first_end);
+std::span<const GroupReducer::Group> GroupReducer::absorb_morsel(const SortedMorsel& morsel, Group* groups,
+                                                                 Worker& worker) {
+  if (morsel.entries.empty()) return {};
+
+  const GroupEdges edges = morsel.edges();
+  const Entries first = edges.first;
   Group* begin = groups;
-  Group* end = absorb_whole_groups({first_end, last_begin}, groups, worker.arena);
-  OpenGroup last = last_begin != entries.end() ? open_group({last_begin, entries.end()}) : OpenGroup();
+  Group* end = absorb_whole_groups(edges.whole, groups, worker.arena);
+  OpenGroup last = edges.last.empty() ? OpenGroup() : open_group(edges.last);
   for (size_t i = 0; i < first.size(); ++i) prefetch_ahead(first, i);
 
   Closed& closed = closed_[worker];
   closed.clear();
   in_order(turnstile_, morsel.frame(), [&] {
-    if (open_.heap != nullptr && open_.group.order_key == group_of(first[0])) {
-      absorb(open_.group, first, *open_.heap);
+    if (open_.heap != nullptr && open_.group.order_key == first[0].record().group()) {
+      absorb(open_.group, first, first[0].record().key() != open_.last_key, *open_.heap);
+      open_.last_key = first.back().record().key();
     } else {
       closed.push_back(std::exchange(open_, open_group(first)));
     }
@@ -140,11 +128,7 @@ Batch GroupReducer::finish(std::span<const Group> groups, const Batch& frame, Ar
 
 Batch GroupReducer::reduce(const SortedMorsel& morsel, Worker& worker) {
   Group* const room = worker.arena.array<Group>(morsel.entries.size() + 3) + 2;
-  const std::span<const Group> groups =
-      layout_.value_aggregates.empty()
-          ? std::span<const Group>(room, absorb_whole_groups(morsel.entries, room, worker.arena))
-          : absorb_with_values(morsel, room, worker);
-  return finish(groups, morsel.frame(), worker.arena);
+  return finish(absorb_morsel(morsel, room, worker), morsel.frame(), worker.arena);
 }
 
 }  // namespace wring

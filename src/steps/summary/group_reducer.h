@@ -21,11 +21,11 @@ class GroupReducer {
     std::string_view key;
     char* row = nullptr;
   };
-  // A group's values may span morsels, so the last group of each gets a heap of its own, and moves on with
-  // it.
+  // A group may span morsels, so the last group of each gets a heap of its own, and moves on with it.
   struct OpenGroup {
     Group group;
     std::unique_ptr<Arena> heap;
+    std::string last_key;
   };
 
   using Closed = std::vector<OpenGroup>;
@@ -33,11 +33,11 @@ class GroupReducer {
 
   Group start_group(SortRecord record, Arena& heap) const;
   void merge_states(const Group& group, SortRecord record, Arena& heap) const;
-  size_t feed_value(const Group& group, std::span<const SortEntry> entries, Arena& heap) const;
-  Entries absorb(const Group& group, Entries entries, Arena& heap) const;
+  void feed_value(const Group& group, SortRecord record, bool is_new, Arena& heap) const;
+  Entries absorb(const Group& group, Entries entries, bool first_is_new, Arena& heap) const;
   Group* absorb_whole_groups(Entries entries, Group* out, Arena& heap) const;
   OpenGroup open_group(Entries entries) const;
-  std::span<const Group> absorb_with_values(const SortedMorsel& morsel, Group* groups, Worker& worker);
+  std::span<const Group> absorb_morsel(const SortedMorsel& morsel, Group* groups, Worker& worker);
   Batch finish(std::span<const Group> groups, const Batch& frame, Arena& arena) const;
 
   const SummaryLayout& layout_;

@@ -1,89 +1,110 @@
 #include "steps/summary/group_tables.h"
 
+#include <array>
+
 #include "data/order_key.h"
 
 namespace wring {
 namespace {
 
-// A value table's state.
-struct ValueCount {
-  uint64_t records : 56;
-  uint64_t tag : 8;
-};
-
 constexpr size_t kCountKeySize = 9;
-constexpr size_t kForgetEvery = 1 << 16;
 
 size_t max_group_key_size(std::string_view key, size_t keys) {
   return kCountKeySize + 2 * (max_key_size(key.size()) + keys * max_key_size(0));
 }
 
+// Writes one aggregate's value records.
+class ValueWriter {
+ public:
+  ValueWriter(const SummaryLayout& layout, size_t value_index, const Field* order_keys, SortLane& lane)
+      : aggregate_(layout.value_aggregates[value_index]),
+        mark_(layout.value_marks[value_index]),
+        order_keys_(order_keys),
+        lane_(lane) {}
+
+  void add(const ValueCounts::Entry& entry) const {
+    const Field& group = order_keys_[entry.group];
+    const Field& value = entry.value;
+    char* const begin = lane_.begin(group.size + 2 * kCountKeySize + 3 * max_key_size(value.size));
+    char* const group_end = copy_padded(begin, group.data, group.size);
+    ValueKind kind{};
+    char* const key_end = encode_group_value(encode_count(group_end, aggregate_), value, mark_, kind);
+    char* const text = store(encode_count(key_end, entry.records), value.tag);
+    lane_.commit(group_end, key_end, copy_padded(text, value.data, value.size));
+  }
+
+ private:
+  size_t aggregate_;
+  char mark_;
+  const Field* order_keys_;
+  SortLane& lane_;
+};
+
 }  // namespace
 
-GroupTables::GroupTables(const SummaryLayout& layout, size_t limit, SortLane& lane)
-    : layout_(layout), limit_(limit), lane_(lane), key_fields_(layout.key_columns.size()) {
-  for (size_t i = 0; i < layout.groupings.size(); ++i) {
-    tables_.push_back({KeyTable(layout.row_size), {}});
-    for (size_t v = 0; v < layout.value_aggregates.size(); ++v)
-      tables_.back().values.emplace_back(sizeof(ValueCount));
-  }
+GroupTables::GroupTables(const SummaryLayout& layout, size_t limit)
+    : layout_(layout), limit_(limit), key_fields_(layout.key_columns.size()) {
+  for (size_t i = 0; i < layout.groupings.size(); ++i)
+    tables_.push_back(
+        {KeyTable(layout.row_size), std::vector<ValueCounts>(layout.value_aggregates.size()), {}});
 }
 
-void GroupTables::update(const Batch& batch, std::span<const Field* const> keys,
-                         std::span<const AggregateInput> inputs, Ordinal first, Arena& arena) {
-  const size_t count = batch.size;
+const uint32_t* GroupTables::find_groups(size_t grouping, const SummaryInput& input, Arena& arena) {
+  const size_t count = input.origins.rows.count;
+  const std::vector<size_t>& keys = layout_.groupings[grouping].keys;
+  auto* ids = arena.array<uint32_t>(count);
+  if (keys.empty()) {
+    ensure_totals();
+    std::fill_n(ids, count, 0);
+    return ids;
+  }
+  const HashedKey* hashes = input.hashes;
+  if (keys.size() < layout_.key_columns.size()) {
+    const std::span columns(arena.array<const Field*>(keys.size()), keys.size());
+    for (size_t k = 0; k < columns.size(); ++k) columns[k] = input.keys[keys[k]];
+    hashes = hash_keys(combine_keys(columns, count, arena), count, arena);
+  }
+  tables_[grouping].groups.insert(hashes, count, ids);
+  return ids;
+}
+
+void GroupTables::update(const SummaryInput& input, SortLane& lane, Arena& arena) {
+  const size_t count = input.origins.rows.count;
   for (size_t g = 0; g < tables_.size(); ++g) {
     const Arena::Scope scope(arena);
-    const std::vector<size_t>& used_keys = layout_.groupings[g].keys;
-    KeyTable& groups = tables_[g].groups;
-    auto* ids = arena.array<uint32_t>(count);
-    if (used_keys.empty()) {
-      ensure_totals();
-      std::fill_n(ids, count, 0);
-    } else {
-      const std::span columns(arena.array<const Field*>(used_keys.size()), used_keys.size());
-      for (size_t k = 0; k < columns.size(); ++k) columns[k] = keys[used_keys[k]];
-      groups.insert(hash_keys(combine_keys(columns, count, arena), count, arena), count, ids);
-    }
-    char* const* rows = groups.states(ids, count, arena);
-
-    for (const size_t key : used_keys) {
+    const uint32_t* ids = find_groups(g, input, arena);
+    char* const* rows = tables_[g].groups.states(ids, count, arena);
+    for (const size_t key : layout_.groupings[g].keys) {
       if (!layout_.key_infos[key].tagged) continue;
       for (size_t i = 0; i < count; ++i) {
         char& tag = rows[i][layout_.tags_offset + key];
-        tag = std::max(tag, static_cast<char>(keys[key][i].tag));
+        tag = std::max(tag, static_cast<char>(input.keys[key][i].tag));
       }
     }
-    for (size_t a = 0; a < inputs.size(); ++a) {
-      layout_.aggregates[a]->update({rows, layout_.offsets[a], count}, inputs[a], batch, first, heap_);
-    }
-    for (size_t v = 0; v < layout_.value_aggregates.size(); ++v) {
-      count_values(tables_[g].values[v], ids, inputs[layout_.value_aggregates[v]].fields, count, arena);
-    }
+    for (size_t a = 0; a < input.arguments.size(); ++a)
+      layout_.aggregates[a]->update({rows, layout_.offsets[a], count}, input.arguments[a], input.origins,
+                                    heap_);
+    take_values(g, ids, input, lane, arena);
     // Adding up all tables takes longer than a few records do.
-    if (count > tables_.size() / 8 || g + 1 == tables_.size()) make_room();
+    if (count > tables_.size() / 8 || g + 1 == tables_.size()) make_room(lane);
   }
 }
 
-void GroupTables::count_values(KeyTable& table, const uint32_t* group_ids, const Field* values, size_t count,
-                               Arena& arena) {
-  const Arena::Scope scope(arena);
-  size_t bytes = count * sizeof(uint32_t);
-  for (size_t i = 0; i < count; ++i) bytes += values[i].size;
-  auto* keys = arena.array<Field>(count);
-  char* end = arena.text(bytes);
-  size_t present = 0;
-  for (size_t i = 0; i < count; ++i) {
-    char* const begin =
-        std::exchange(end, copy_padded(store(end, group_ids[i]), values[i].data, values[i].size));
-    keys[present] = Field(begin, end - begin, values[i].tag);
-    present += values[i].missing() ? 0 : 1;
-  }
-  auto* ids = arena.array<uint32_t>(present);
-  table.insert(hash_keys(keys, present, arena), present, ids);
-  for (size_t i = 0; i < present; ++i) {
-    auto& value = *reinterpret_cast<ValueCount*>(table.state(ids[i]));
-    value = {value.records + uint64_t{1}, std::max<uint8_t>(value.tag, static_cast<uint8_t>(keys[i].tag))};
+void GroupTables::take_values(size_t grouping, const uint32_t* ids, const SummaryInput& input, SortLane& lane,
+                              Arena& arena) {
+  const size_t count = input.origins.rows.count;
+  Tables& tables = tables_[grouping];
+  for (size_t v = 0; v < tables.values.size(); ++v) {
+    const Field* values = input.arguments[layout_.value_aggregates[v]].fields;
+    if (!tables.values[v].passes_over(count)) {
+      tables.values[v].add(ids, values, count, arena);
+      continue;
+    }
+    add_order_keys(grouping);
+    const ValueWriter writer(layout_, v, tables.order_keys.data(), lane);
+    for (size_t i = 0; i < count; ++i) {
+      if (!values[i].missing()) writer.add({ids[i], values[i], 1});
+    }
   }
 }
 
@@ -95,11 +116,11 @@ void GroupTables::ensure_totals() {
   totals.insert(&empty, 1, &id);
 }
 
-size_t GroupTables::groups() const {
+size_t GroupTables::size() const {
   size_t count = 0;
   for (const Tables& tables : tables_) {
     count += tables.groups.size();
-    for (const KeyTable& values : tables.values) count += values.size();
+    for (const ValueCounts& values : tables.values) count += values.size();
   }
   return count;
 }
@@ -107,13 +128,13 @@ size_t GroupTables::groups() const {
 size_t GroupTables::memory() const {
   size_t bytes = heap_.used();
   for (const Tables& tables : tables_) {
-    bytes += tables.groups.memory();
-    for (const KeyTable& values : tables.values) bytes += values.memory();
+    bytes += tables.groups.memory() + tables.order_keys.size() * sizeof(Field);
+    for (const ValueCounts& values : tables.values) bytes += values.memory();
   }
   return bytes;
 }
 
-char* GroupTables::write_group_key(char* out, size_t grouping, size_t id) {
+inline char* GroupTables::write_group_key(char* out, size_t grouping, size_t id) {
   const KeyTable& groups = tables_[grouping].groups;
   const std::vector<size_t>& keys = layout_.groupings[grouping].keys;
   if (layout_.keys_name_grouping()) out = encode_count(out, grouping);
@@ -129,75 +150,83 @@ char* GroupTables::write_group_key(char* out, size_t grouping, size_t id) {
   return out;
 }
 
+void GroupTables::save_state(const char* row) {
+  if (layout_.tag_count > 0) saved_.append({row + layout_.tags_offset, layout_.tag_count});
+  for (size_t a = 0; a < layout_.aggregates.size(); ++a)
+    layout_.aggregates[a]->save(row + layout_.offsets[a], saved_);
+}
+
+// A few states are saved before any is copied, as reading what was just stored in parts stalls.
 void GroupTables::flush_states(size_t grouping, SortLane& lane) {
+  constexpr size_t kMostAhead = 64;
   KeyTable& groups = tables_[grouping].groups;
-  for (size_t id = 0; id < groups.size(); ++id) {
-    if (id % kForgetEvery == kForgetEvery - 1) groups.forget_before(id);
-    const char* const row = groups.state(id);
+  for (size_t first = 0, count = 0; first < groups.size(); first += count) {
+    groups.forget_before(first);
+    std::array<size_t, kMostAhead + 1> starts{};
     saved_.resize(0);
-    if (layout_.tag_count > 0) saved_.append({row + layout_.tags_offset, layout_.tag_count});
-    for (size_t a = 0; a < layout_.aggregates.size(); ++a)
-      layout_.aggregates[a]->save(row + layout_.offsets[a], saved_);
-
-    const std::string_view key = groups.key(id);
-    char* const begin = lane.begin(max_group_key_size(key, key_fields_.size()) + 2 * kCountKeySize +
-                                   key.size() + saved_.size());
-    char* const group_end = write_group_key(begin, grouping, id);
-    char* const key_end = layout_.value_aggregates.empty() ? group_end : store(group_end, uint8_t{0});
-    char* const states = copy_padded(encode_count(key_end, key.size()), key.data(), key.size());
-    lane.commit(group_end, key_end, copy_padded(states, saved_.data(), saved_.size()));
-  }
-}
-
-void GroupTables::flush_values(size_t grouping, size_t value_index, SortLane& lane) {
-  KeyTable& values = tables_[grouping].values[value_index];
-  const size_t aggregate = layout_.value_aggregates[value_index];
-  const char mark = layout_.aggregates[aggregate]->info().decimal.mark;
-  for (size_t id = 0; id < values.size(); ++id) {
-    if (id % kForgetEvery == kForgetEvery - 1) values.forget_before(id);
-    const std::string_view key = values.key(id);
-    const auto group = load<uint32_t>(key.data());
-    const auto count = load<ValueCount>(values.state(id));
-    const Field value(key.substr(sizeof group), static_cast<Tag>(count.tag));
-
-    const size_t key_room = max_group_key_size(tables_[grouping].groups.key(group), key_fields_.size());
-    char* const begin = lane.begin(key_room + 2 * kCountKeySize + 3 * max_key_size(value.size));
-    char* const group_end = write_group_key(begin, grouping, group);
-    ValueKind kind{};
-    char* const key_end = encode_group_value(encode_count(group_end, aggregate), value, mark, kind);
-    char* const text = store(encode_count(key_end, count.records), value.tag);
-    lane.commit(group_end, key_end, copy_padded(text, value.data, value.size));
-  }
-}
-
-// Many tables cannot all keep the memory that each had at its largest.
-void GroupTables::empty(KeyTable& table, size_t state_size) const {
-  constexpr size_t kMostReused = 4;
-  if (tables_.size() * (1 + layout_.value_aggregates.size()) <= kMostReused) return table.clear();
-  table = KeyTable(state_size);
-}
-
-void GroupTables::flush_all_values() {
-  for (size_t g = 0; g < tables_.size(); ++g) {
-    for (size_t v = 0; v < tables_[g].values.size(); ++v) {
-      flush_values(g, v, lane_);
-      empty(tables_[g].values[v], sizeof(ValueCount));
+    for (count = 0; count < std::min(kMostAhead, groups.size() - first) && saved_.size() < 16 * kKiB;) {
+      save_state(groups.state(first + count));
+      starts[++count] = saved_.size();
+    }
+    for (size_t i = 0; i < count; ++i) {
+      const std::string_view key = groups.key(first + i);
+      const size_t size = starts[i + 1] - starts[i];
+      char* const begin =
+          lane.begin(max_group_key_size(key, key_fields_.size()) + 2 * kCountKeySize + key.size() + size);
+      char* const group_end = write_group_key(begin, grouping, first + i);
+      char* const key_end = layout_.value_aggregates.empty() ? group_end : store(group_end, uint8_t{0});
+      char* const states = copy_padded(encode_count(key_end, key.size()), key.data(), key.size());
+      lane.commit(group_end, key_end, copy_padded(states, saved_.data() + starts[i], size));
     }
   }
 }
 
-// States stay where they can, since all the copies of one must later be in memory together.
-void GroupTables::make_room() {
-  if (memory() <= limit_) return;
-  flush_all_values();
-  if (memory() > limit_ / 2 && groups() > tables_.size()) flush();
+void GroupTables::add_order_keys(size_t grouping) {
+  Tables& tables = tables_[grouping];
+  for (size_t id = tables.order_keys.size(); id < tables.groups.size(); ++id) {
+    char* const begin = heap_.text(max_group_key_size(tables.groups.key(id), key_fields_.size()));
+    char* const end = write_group_key(begin, grouping, id);
+    heap_.shrink_to(end);
+    tables.order_keys.emplace_back(begin, end - begin);
+  }
 }
 
-void GroupTables::flush() {
-  flush_all_values();
+// Many tables cannot all keep the memory that each had at its largest.
+bool GroupTables::frees_emptied_tables() const {
+  constexpr size_t kMostReused = 4;
+  return tables_.size() * (1 + layout_.value_aggregates.size()) > kMostReused;
+}
+
+void GroupTables::flush_values(SortLane& lane) {
   for (size_t g = 0; g < tables_.size(); ++g) {
-    flush_states(g, lane_);
-    empty(tables_[g].groups, layout_.row_size);
+    for (size_t v = 0; v < tables_[g].values.size(); ++v) {
+      add_order_keys(g);
+      const ValueWriter writer(layout_, v, tables_[g].order_keys.data(), lane);
+      ValueCounts& values = tables_[g].values[v];
+      for (size_t id = 0; id < values.size(); ++id) {
+        values.table().forget_before(id);
+        writer.add(values.entry(id));
+      }
+      values.clear(frees_emptied_tables());
+    }
+  }
+}
+
+// Values go first, since states are likelier to be met again.
+void GroupTables::make_room(SortLane& lane) {
+  if (memory() <= limit_) return;
+  flush_values(lane);
+  if (memory() <= limit_ / 2 || size() <= tables_.size()) return;
+  has_overflowed_ = true;
+  flush(lane);
+}
+
+void GroupTables::flush(SortLane& lane) {
+  flush_values(lane);
+  for (size_t g = 0; g < tables_.size(); ++g) {
+    flush_states(g, lane);
+    tables_[g].groups.clear(frees_emptied_tables());
+    tables_[g].order_keys = {};
   }
   heap_.clear();
 }

@@ -2,10 +2,9 @@
 // table fills and at the end, into a sorter. Reading the sorter back brings each group's states together, in
 // key order.
 //
-// A state record is   [grouping][keys' order keys] [0]                  [key size][key][key tags][saved
-// states] a value record is   [grouping][keys' order keys] [aggregate]    [value's order key]
-// [records][tag][value] where the grouping is left out if there is only one and it has keys, and the 0 if no
-// aggregate needs values.
+// A state record is  [grouping][keys' order keys][0]  [key size][key][key tags][saved states]
+// A value record is  [grouping][keys' order keys][aggregate][value's order key]  [records][tag][value]
+// The grouping is left out if there is only one and it has keys, and the 0 if no aggregate needs values.
 #pragma once
 
 #include <vector>
@@ -29,7 +28,8 @@ struct SummaryLayout {
   char decimal_mark = '.';  // Of computed numbers in the tables' keys.
 
   std::vector<size_t> offsets;           // Of each aggregate's state in a group's row.
-  std::vector<size_t> value_aggregates;  // Those that need every value.
+  std::vector<size_t> value_aggregates;  // Those that need every value,
+  std::vector<char> value_marks;         // and those values' decimal marks.
   size_t tags_offset = 0;                // Where the row keeps the keys' tags,
   size_t tag_count = 0;                  // if any key has them.
   size_t row_size = 0;
@@ -38,7 +38,9 @@ struct SummaryLayout {
   void lay_out() {
     for (size_t i = 0; i < aggregates.size(); ++i) {
       offsets.push_back(std::exchange(row_size, row_size + aggregates[i]->state_size()));
-      if (aggregates[i]->needs_values()) value_aggregates.push_back(i);
+      if (!aggregates[i]->needs_values()) continue;
+      value_aggregates.push_back(i);
+      value_marks.push_back(aggregates[i]->info().decimal.mark);
     }
     for (const ColumnInfo& key : key_infos) tag_count = key.tagged ? key_infos.size() : tag_count;
     tags_offset = std::exchange(row_size, row_size + (tag_count + 7) / 8 * 8);
@@ -50,6 +52,8 @@ struct SummaryLayout {
     return with_decimal_mark(field, decimal_mark, '.', arena);
   }
 
+  // Beside the hash of all together.
+  bool reads_key_columns() const { return groupings.size() > 1 || tag_count > 0; }
   bool keys_name_grouping() const { return groupings.size() > 1 || key_columns.empty(); }
 };
 

@@ -2,12 +2,13 @@
 
 #include <set>
 
+#include "base/column_memory.h"
 #include "base/message.h"
 #include "exec/ordinal.h"
 #include "exec/sorting_operator.h"
 #include "steps/parsers.h"
 #include "steps/summary/group_reducer.h"
-#include "steps/summary/group_tables.h"
+#include "steps/summary/summary_tables.h"
 
 namespace wring {
 namespace {
@@ -37,6 +38,8 @@ std::vector<Grouping> make_groupings(size_t keys, Subtotals subtotals, Span span
 }  // namespace
 
 ExprPtr SummaryOutputs::column_for(AggregatePtr aggregate) {
+  constexpr size_t kBytesPerAggregate = 800;
+  charge_columns(1, kBytesPerAggregate);
   const size_t index = 1 + layout_.key_columns.size() + layout_.aggregates.size();
   ExprPtr column = column_expr(index, aggregate->info(), aggregate->type());
   layout_.aggregates.push_back(std::move(aggregate));
@@ -92,7 +95,7 @@ class Summary final : public SortingOperator {
  public:
   Summary(const Binding& binding, const ast::ColumnList& keys, Subtotals subtotals,
           const std::function<void(SummaryOutputs&)>& add_outputs)
-      : table_limit_(binding.memory / 2 / worker_count()), sorter_(binding.memory / 2) {
+      : memory_(binding.memory), sorter_(memory_ / 2) {
     const Schema& input = binding.input;
     SummaryOutputs plan(input);
     plan.layout_.key_columns = resolve_columns(keys, input);
@@ -123,6 +126,7 @@ class Summary final : public SortingOperator {
     layout_ = std::move(plan.layout_);
     layout_.decimal_mark = input.decimal_mark;
     layout_.lay_out();
+    tables_ = std::make_unique<SummaryTables>(layout_, memory_ / 2, sorter_);
   }
 
   Needs prune(const Needs& /*later*/) override {
@@ -133,7 +137,7 @@ class Summary final : public SortingOperator {
 
   void consume(const Batch& input, Worker& worker) override {
     Arena& arena = worker.arena;
-    Batch batch = input;
+    Batch batch = with_fields_located(input, arena);
     const Ordinal first = ordinals_.count(batch, worker);
     const std::span<const Field*> keys = key_columns(batch, layout_.key_columns, layout_.decimal_mark, arena);
     const std::span inputs(arena.array<AggregateInput>(layout_.aggregates.size()), layout_.aggregates.size());
@@ -141,19 +145,12 @@ class Summary final : public SortingOperator {
       for (size_t a = 0; a < inputs.size(); ++a) inputs[a] = layout_.aggregates[a]->prepare(batch, arena);
     });
     if (worker.report_fault(batch) || batch.size == 0) return;
-    tables_for(worker.index).update(batch, keys, inputs, first, arena);
+    const HashedKey* hashes =
+        keys.empty() ? nullptr : hash_keys(combine_keys(keys, batch.size, arena), batch.size, arena);
+    tables_->update({keys, hashes, inputs, {batch, first, {nullptr, batch.size}}}, worker);
   }
 
-  void flush() override {
-    constexpr size_t kWorthThreads = 4096;
-    tables_for(0).ensure_totals();
-    const auto flush_one = [this](size_t index) {
-      if (tables_[index] != nullptr) tables_[index]->flush();
-      tables_[index].reset();
-    };
-    if (tables_[0]->groups() > kWorthThreads) return in_parallel(tables_.size(), flush_one);
-    for (size_t index = 0; index < tables_.size(); ++index) flush_one(index);
-  }
+  void flush() override { tables_->flush(); }
 
   void save_findings(Saver& saver) const override {
     for (const AggregatePtr& aggregate : layout_.aggregates) aggregate->save_findings(saver);
@@ -177,14 +174,18 @@ class Summary final : public SortingOperator {
   }
 
  private:
-  GroupTables& tables_for(size_t worker) {
-    if (tables_[worker] == nullptr)
-      tables_[worker] = std::make_unique<GroupTables>(layout_, table_limit_, sorter_.lane(worker));
-    return *tables_[worker];
+  // Once, however many aggregates read a column.
+  Batch with_fields_located(const Batch& batch, Arena& arena) const {
+    const std::span<Column> columns = batch.widened(0, arena);
+    for (size_t i = 0; i < used_.size(); ++i) {
+      if (used_[i] && columns[i].grid != nullptr) columns[i] = Column::of(batch.fields(i, arena));
+    }
+    return batch.with_columns(columns);
   }
 
   void emit(Driver& driver) {
     GroupReducer reducer(layout_);
+    sorter_.set_memory(memory_);
     sorter_.drain(driver, *out_, [&](const SortedMorsel& morsel, Worker& worker) {
       Batch groups = reducer.reduce(morsel, worker);
       const std::span<Column> columns = make_columns(outputs_.size(), worker.arena);
@@ -198,10 +199,11 @@ class Summary final : public SortingOperator {
   SummaryLayout layout_;
   std::vector<bool> used_;
   std::vector<ExprPtr> outputs_;
-  size_t table_limit_;
+
   OrdinalCounter ordinals_;
-  std::vector<std::unique_ptr<GroupTables>> tables_{worker_count()};
+  size_t memory_;
   Sorter sorter_;
+  std::unique_ptr<SummaryTables> tables_;
 };
 
 Step summary_step(ast::ColumnList keys, Subtotals subtotals,
