@@ -137,6 +137,14 @@ class Detector {
            (row.width == 1 || (row.spacing != Spaces::none && below.spacing == Spaces::none));
   }
 
+  // Whether `row` looks like the upper of two header rows: a few words, above names, above numbers.
+  bool names_groups(const CsvRow& row, const CsvRow& below) {
+    if (row.filled + 2 > row.width || 3 * row.filled > 2 * row.width || row.has_number) return false;
+    if (below.filled < row.width || below.has_number) return false;
+    const std::optional<CsvRow> third = sample_.next_filled(below);
+    return third && third->has_number;
+  }
+
   void pass_lines_above(const CsvRow& head) {
     size_t at = 0;
     uint64_t lines = 0;
@@ -168,6 +176,7 @@ class Detector {
     if (at == head.begin && options_.header && head.width > 1) {
       const std::optional<CsvRow> below = sample_.next_filled(head);
       if (below && below->begin > head.end && reads_as_sentence(head, *below)) refuse(at, lines, lines + 1);
+      if (below && names_groups(head, *below)) refuse(at, lines, lines + head.lines);
     }
     stream_.pass(at, lines);
   }
