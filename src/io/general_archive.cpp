@@ -9,6 +9,7 @@
 #include <new>
 
 #include "base/message.h"
+#include "base/resident.h"
 #include "base/settings.h"
 #include "io/lazy_library.h"
 #include "io/meter.h"
@@ -53,6 +54,7 @@ class GeneralArchive final : public Archive {
   void check_zip_end();
   void check_end();
   void check_readable() const;
+  void check_window(size_t unpacked);
   [[noreturn]] void throw_failure() const;
   [[noreturn]] void throw_truncated() const;
   [[noreturn]] void throw_trailing_bytes() const;
@@ -76,6 +78,7 @@ class GeneralArchive final : public Archive {
   uint64_t block_offset_ = 0;  // Past `member_offset_` in a hole of a sparse member.
   uint64_t member_offset_ = 0;
   bool member_ended_ = false;
+  size_t unchecked_ = 0;  // Unpacked since memory was last looked at.
 };
 
 GeneralArchive::GeneralArchive(std::shared_ptr<ByteSource> in, const Container& format, std::string name)
@@ -206,6 +209,7 @@ size_t GeneralArchive::read(char* out, size_t capacity) {
     auto offset = static_cast<la_int64_t>(member_offset_);
     const int status = ARCHIVE(read_data_block)(handle_.get(), &data, &size, &offset);
     if (status < ARCHIVE_OK) throw_failure();
+    if (format_.kind != Kind::tar) check_window(size);
     member_ended_ = status == ARCHIVE_EOF;
     block_ = {static_cast<const char*>(data), member_ended_ ? 0 : size};
     block_offset_ = format_.kind == Kind::tar ? offset : 0;
@@ -220,6 +224,17 @@ size_t GeneralArchive::read(char* out, size_t capacity) {
   }
   member_offset_ += size;
   return size;
+}
+
+// libarchive does not tell how large a window is, but one becomes resident no faster than it is filled.
+void GeneralArchive::check_window(size_t unpacked) {
+  constexpr size_t kStep = 2 * kMiB;
+  constexpr size_t kOverhead = 21 * kMiB;
+  if ((unchecked_ += unpacked) < kStep) return;
+  unchecked_ = 0;
+  if (resident_memory() <= settings().memory + kOverhead) return;
+  throw Error("{}: decompressing this {} data takes more than the budget leaves; raise --memory",
+              printable(name_), format_.name);
 }
 
 void GeneralArchive::check_readable() const {
