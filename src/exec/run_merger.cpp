@@ -63,13 +63,36 @@ Entries MergeRange::merge(Arena& arena) const {
   return parts[0];
 }
 
-RunMerger::RunMerger(std::vector<Run> runs) {
-  for (Run& run : runs) cursors_.push_back({std::move(run), {}});
-  for (Cursor& cursor : cursors_) load_chunk(cursor);
+RunMerger::RunMerger(std::vector<Run> runs, bool reads_ahead)
+    : reads_ahead_(reads_ahead), cursors_(runs.size()) {
+  for (size_t i = 0; i < runs.size(); ++i) {
+    cursors_[i].run = std::move(runs[i]);
+    load_chunk(cursors_[i]);
+  }
+}
+
+// A run is not read again after a failure, which would leave a gap in it.
+void RunMerger::Cursor::read_unless_ahead() {
+  if (failure) std::rethrow_exception(failure);
+  try {
+    if (!ahead) ahead = run.next();
+  } catch (...) {
+    failure = std::current_exception();
+    throw;
+  }
+}
+
+void RunMerger::read_ahead(const MergeRange& range) {
+  for (const size_t index : range.runs_to_read) {
+    const std::lock_guard lock(cursors_[index].reading);
+    cursors_[index].read_unless_ahead();
+  }
 }
 
 void RunMerger::load_chunk(Cursor& cursor) {
-  cursor.chunk = cursor.run.next();
+  const std::lock_guard lock(cursor.reading);
+  cursor.read_unless_ahead();
+  cursor.chunk = std::exchange(cursor.ahead, std::nullopt).value_or(RunChunk());
   cursor.chunk_records = cursor.chunk.entries.size();
   if (cursor.chunk.entries.empty()) return;
   heap_.push_back({cursor.chunk.entries.back(), &cursor});
@@ -94,6 +117,7 @@ MergeRange RunMerger::claim(size_t records) {
     taken += earliest.chunk_records;
     range.slices.push_back(std::move(earliest.chunk));
     load_chunk(earliest);
+    if (reads_ahead_) range.runs_to_read.push_back(&earliest - cursors_.data());
   }
   for (const Waiting& waiting : heap_) {
     RunChunk& chunk = waiting.cursor->chunk;

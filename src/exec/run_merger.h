@@ -1,35 +1,46 @@
 // Merges runs in parallel. Claiming is serial but only chooses a key range: it ends at the earliest of the
-// runs' current chunks, so every record up to there is already in memory. Each worker then merges its own
-// range.
+// runs' current chunks, so every record up to there is already in memory. Each worker then reads the next
+// chunks of the runs that it moved on, and merges its own range.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "base/arena.h"
 #include "exec/run.h"
+#include "exec/turnstile.h"
 
 namespace wring {
 
 // A key range: a sorted slice from each run that has records in it.
 struct MergeRange {
   std::vector<RunChunk> slices;
+  std::vector<size_t> runs_to_read;
 
   std::span<const SortEntry> merge(Arena& arena) const;
 };
 
 class RunMerger {
  public:
-  explicit RunMerger(std::vector<Run> runs);
+  // Reading ahead takes a second chunk of each run.
+  RunMerger(std::vector<Run> runs, bool reads_ahead);
 
   bool done() const { return heap_.empty(); }
   // The next range, of about `records` or more.
   MergeRange claim(size_t records);
+  // May run beside claim() and itself.
+  void read_ahead(const MergeRange& range);
 
  private:
   struct Cursor {
     Run run;
     RunChunk chunk;
     size_t chunk_records = 0;  // Before any were claimed.
+    ClaimLock reading;
+    std::optional<RunChunk> ahead;
+    std::exception_ptr failure;
+
+    void read_unless_ahead();
   };
 
   // A cursor that has records, under the last entry of its chunk.
@@ -42,6 +53,7 @@ class RunMerger {
 
   void load_chunk(Cursor& cursor);
 
+  bool reads_ahead_;
   std::vector<Cursor> cursors_;
   std::vector<Waiting> heap_;  // The chunk that ends first is on top.
 };

@@ -20,8 +20,8 @@ size_t morsel_records(size_t record_size) {
 
 class MergeSource final : public Source {
  public:
-  MergeSource(std::vector<Run> runs, size_t records, const Sorter::Visit& visit)
-      : merger_(std::move(runs)), records_(records), visit_(visit) {}
+  MergeSource(std::vector<Run> runs, bool reads_ahead, size_t records, const Sorter::Visit& visit)
+      : merger_(std::move(runs), reads_ahead), records_(records), visit_(visit) {}
 
   bool produce(Worker& worker, Consumer& /*out*/) override {
     std::unique_lock lock(lock_);
@@ -32,6 +32,7 @@ class MergeSource final : public Source {
     const bool final = ended_ = merger_.done();
     lock.unlock();
     visit_({range.merge(worker.arena), sequence, final}, worker);
+    merger_.read_ahead(range);
     return true;
   }
   bool exhausted() const override { return ended_; }
@@ -47,7 +48,7 @@ class MergeSource final : public Source {
 
 void merge_serially(std::vector<Run> runs, const std::function<void(std::span<const SortEntry>)>& take) {
   Arena arena;
-  for (RunMerger merger(std::move(runs)); !merger.done(); arena.clear()) {
+  for (RunMerger merger(std::move(runs), false); !merger.done(); arena.clear()) {
     throw_if_cancelled();
     take(merger.claim(1).merge(arena));
   }
@@ -273,7 +274,10 @@ void Sorter::drain(Driver& driver, Consumer& out, const Visit& visit) {
     visit(morsel, worker);
     files_.close_finished();
   };
-  MergeSource source(std::move(runs), morsel_records(record_size_), visit_and_tidy);
+  size_t chunk_memory = 0;
+  for (const Run& run : runs) chunk_memory += run.chunk_memory;
+  const bool reads_ahead = lanes_.size() > 1 && chunk_memory > 0 && 3 * chunk_memory <= memory_;
+  MergeSource source(std::move(runs), reads_ahead, morsel_records(record_size_), visit_and_tidy);
   driver.pump(source, out);
   release();
   files_.clear();
