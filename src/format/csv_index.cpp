@@ -73,7 +73,7 @@ class StripScanner {
                                                               : classify<false, false>(offset, bytes));
       if (!regular) return nullptr;
       if (index_.has_quotes && !index_.has_needless_quotes) find_needless_quotes(words);
-      out = append_offsets(out, static_cast<uint32_t>(offset), words);
+      if (has_ends_) out = append_offsets(out, static_cast<uint32_t>(offset), words);
       for (Masks* masks : {&delimiters_, &lf_, &cr_, &quotes_, &inside_}) masks->next_strip();
     }
     index_.lines += index_.records;
@@ -121,6 +121,7 @@ class StripScanner {
     const Words none = hn::Zero(WordTag());
     Words irregular = none;
     Words doubled = none;
+    Words all_ends = none;
     Words quoted_line_ends = none;
     for (size_t i = 0; i < words; i += hn::Lanes(WordTag())) {
       const Words inside = kQuotes ? inside_.at(i) : none;
@@ -130,7 +131,9 @@ class StripScanner {
       const Words line_ends = cr | hn::AndNot(after_cr, lf_.at(i));
       irregular |= hn::AndNot(inside, cr & after_cr);
       line_ends_.set(i, line_ends);
-      ends_.set(i, hn::AndNot(inside, delimiters_.at(i) | line_ends));
+      const Words ends = hn::AndNot(inside, delimiters_.at(i) | line_ends);
+      ends_.set(i, ends);
+      all_ends |= ends;
       if constexpr (kQuotes) {
         const Words quotes = quotes_.at(i);
         const Words separators = delimiters_.at(i) | lf_.at(i) | cr;
@@ -147,6 +150,7 @@ class StripScanner {
       }
     }
     if (bytes % 64 != 0) ends_[bytes / 64] &= (uint64_t{1} << bytes % 64) - 1;
+    has_ends_ = any(all_ends);
     index_.has_doubled_quotes |= any(doubled);
     if (any(quoted_line_ends)) count_quoted_lines(words);
     return !any(irregular);
@@ -193,6 +197,7 @@ class StripScanner {
   Masks delimiters_, lf_, cr_, quotes_, inside_;
   Masks line_ends_, ends_, plain_, starts_;
   uint64_t carry_ = 0;
+  bool has_ends_ = false;  // Or else the strip lies inside one field.
 };
 
 uint32_t* mark_ends(std::string_view text, const CsvShape& shape, uint32_t* out, CsvIndex& index) {

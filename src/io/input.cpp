@@ -6,6 +6,7 @@
 #include <array>
 #include <utility>
 
+#include "base/budget.h"
 #include "base/message.h"
 #include "base/settings.h"
 #include "io/archive.h"
@@ -14,6 +15,7 @@
 #include "io/encoding.h"
 #include "io/meter.h"
 #include "io/origin.h"
+#include "io/read_ahead.h"
 
 namespace wring {
 namespace {
@@ -150,7 +152,7 @@ class Walk final : public Input {
 
   // Takes codecs off. Returns nothing if that leads to an archive, which becomes the innermost level.
   std::optional<Stream> unwrap(Stream stream, bool is_chosen) {
-    while (true) {
+    for (bool is_decompressed = false;; is_decompressed = true) {
       auto in = std::make_unique<Lookahead>(std::move(stream.bytes));
       const Container* container = sniff(*in);
       if (container == nullptr) {
@@ -160,7 +162,11 @@ class Walk final : public Input {
       check_container(*container, stream);
       stream.containers.emplace_back(container->name);
       if (container->kind != Container::Kind::codec) {
-        enter(std::move(in), *container, stream, is_chosen);
+        std::unique_ptr<ByteSource> archive = std::move(in);
+        // Unpacking then runs beside decompressing, and not in turns with it.
+        if (is_decompressed && archive->never_waits() && worker_count() > 1)
+          archive = read_ahead(std::move(archive), 4 * kMiB);
+        enter(std::move(archive), *container, stream, is_chosen);
         return std::nullopt;
       }
       take_codec_suffix(stream.inner_name);

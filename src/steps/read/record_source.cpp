@@ -67,7 +67,10 @@ bool RecordSource::produce(Worker& worker, Consumer& out) {
   if (!claim) return false;
   const uint64_t sequence = worker.first_sequence + claim->index;
   Outcome outcome;
-  outcome.scan = scan(*claim, block.view(), worker.arena);
+  // Where records are longer than blocks, most blocks start inside one.
+  constexpr unsigned kHopeless = 3;
+  outcome.is_scanned = wrong_guesses_ < kHopeless;
+  if (outcome.is_scanned) outcome.scan = scan(*claim, block.view(), worker.arena);
 
   turnstile_.enter(sequence);
   take_turn(*claim, block, outcome, worker.arena);
@@ -97,12 +100,15 @@ void RecordSource::take_turn(const Claim& claim, Buffer& block, Outcome& outcome
   if (claim.is_first) place_ = claim.table->first_place;
   outcome.place = place_;
   totals_.bytes += block.size();
-  if (!leftover_.empty()) {
+  const bool was_wrong = !leftover_.empty();
+  constexpr unsigned kMostRemembered = 8;
+  wrong_guesses_ = was_wrong ? std::min(wrong_guesses_ + 1, kMostRemembered) : wrong_guesses_ / 2;
+  if (was_wrong) {
     outcome.scan = {};
     if (!join_leftover(claim, block)) return;
     arena.clear();
-    outcome.scan = scan(claim, block.view(), arena);
   }
+  if (was_wrong || !outcome.is_scanned) outcome.scan = scan(claim, block.view(), arena);
   judge_bad_records(outcome);
   place_ += outcome.scan.lines;
   if (!outcome.fault) keep_leftover(block, outcome);

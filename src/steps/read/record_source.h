@@ -34,6 +34,7 @@ class RecordSource final : public Source {
   // What a block comes to, once its turn has come.
   struct Outcome {
     Scan scan;
+    bool is_scanned = false;  // Before its turn.
     Place place = kNowhere;
     std::exception_ptr fault;
   };
@@ -54,6 +55,7 @@ class RecordSource final : public Source {
   const size_t most_records_;  // In a batch.
   BlockClaimer claimer_;
   std::atomic<size_t> claim_size_;
+  std::atomic<unsigned> wrong_guesses_ = 0;  // Of late.
   PerWorker<Buffer> blocks_;
 
   // Behind the turnstile.
