@@ -140,12 +140,8 @@ inline char* GroupTables::write_group_key(char* out, size_t grouping, size_t id)
   if (layout_.keys_name_grouping()) out = encode_count(out, grouping);
   split_key(groups.key(id), std::span(key_fields_).first(keys.size()));
   for (size_t k = 0; k < keys.size(); ++k) {
-    if (layout_.tag_count > 0) {
-      respelled_.clear();
-      key_fields_[k] = layout_.tagged_key(key_fields_[k], keys[k], groups.state(id), respelled_);
-    }
     ValueKind kind{};
-    out = encode_group_value(out, key_fields_[k], layout_.key_infos[keys[k]].decimal.mark, kind);
+    out = encode_group_value(out, key_fields_[k], layout_.ordering_mark(key_fields_[k], keys[k]), kind);
   }
   return out;
 }

@@ -55,7 +55,7 @@ class GroupTables {
   bool has_overflowed_ = false;
   std::vector<Tables> tables_;
   Arena heap_;
-  Arena respelled_;
+
   Buffer saved_;
   std::vector<Field> key_fields_;
 };

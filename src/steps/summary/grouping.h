@@ -52,6 +52,13 @@ struct SummaryLayout {
     return with_decimal_mark(field, decimal_mark, '.', arena);
   }
 
+  // By the key's bytes alone: tables may have seen different tags, and must still agree on its order.
+  char ordering_mark(const Field& field, size_t key) const {
+    const bool may_be_respelled = key_infos[key].tagged && decimal_mark != '.' &&
+                                  field.view().find(decimal_mark) != std::string_view::npos;
+    return may_be_respelled ? decimal_mark : key_infos[key].decimal.mark;
+  }
+
   // Beside the hash of all together.
   bool reads_key_columns() const { return groupings.size() > 1 || tag_count > 0; }
   bool keys_name_grouping() const { return groupings.size() > 1 || key_columns.empty(); }
