@@ -12,8 +12,9 @@ namespace wring {
 
 // One field per record that is equal exactly when all the given columns are. No columns give empty keys.
 const Field* combine_keys(std::span<const Field* const> columns, size_t count, Arena& arena);
-// The reverse, for one key.
+// Takes fields, but not the last, off one such key, and returns the rest.
 std::string_view split_leading_keys(std::string_view key, std::span<Field> fields);
+// Takes all.
 inline void split_key(std::string_view key, std::span<Field> fields) {
   if (fields.size() > 1) key = split_leading_keys(key, fields.first(fields.size() - 1));
   if (!fields.empty()) fields.back() = Field(key);

@@ -11,8 +11,8 @@
 namespace wring {
 
 struct RunChunk {
-  std::span<const SortEntry> entries;  // Empty once the run has ended.
-  std::shared_ptr<const void> owner;
+  std::span<const SortEntry> entries;   // Empty once the run has ended.
+  std::shared_ptr<const Buffer> owner;  // If it was read from a file.
 };
 
 struct Run {

@@ -1,5 +1,7 @@
 #include "exec/run_merger.h"
 
+#include "base/settings.h"
+
 namespace wring {
 namespace {
 
@@ -109,12 +111,16 @@ MergeRange RunMerger::claim(size_t records) {
       std::min(kPerRun * heap_.size() / heap_[0].cursor->chunk_records, heap_.size() / kRunsPerChunkEnd);
   SortEntry bound{};
   // For each chunk that ends, about one chunk's worth of records is in the range.
-  for (size_t taken = 0; !done() && (taken < records || range.slices.size() <= fewest_chunks);) {
+  size_t taken = 0;
+  size_t bytes = 0;
+  while (!done() &&
+         ((taken < records && bytes < settings().block_size) || range.slices.size() <= fewest_chunks)) {
     std::pop_heap(heap_.begin(), heap_.end());
     Cursor& earliest = *heap_.back().cursor;
     bound = heap_.back().last;
     heap_.pop_back();
     taken += earliest.chunk_records;
+    if (earliest.chunk.owner) bytes += earliest.chunk.owner->capacity();
     range.slices.push_back(std::move(earliest.chunk));
     load_chunk(earliest);
     if (reads_ahead_) range.runs_to_read.push_back(&earliest - cursors_.data());

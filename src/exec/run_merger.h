@@ -1,6 +1,6 @@
-// Merges runs in parallel. Claiming is serial but only chooses a key range: it ends at the earliest of the
-// runs' current chunks, so every record up to there is already in memory. Each worker then reads the next
-// chunks of the runs that it moved on, and merges its own range.
+// Merges runs in parallel. Claiming is serial: it chooses a key range that ends with the earliest of the
+// runs' current chunks, and replaces the chunks that this uses up, unless they were read ahead. Each worker
+// then merges its own range.
 #pragma once
 
 #include <optional>
@@ -26,7 +26,7 @@ class RunMerger {
   RunMerger(std::vector<Run> runs, bool reads_ahead);
 
   bool done() const { return heap_.empty(); }
-  // The next range, of about `records` or more.
+  // The next range, of about `records`, or fewer if they are long.
   MergeRange claim(size_t records);
   // May run beside claim() and itself.
   void read_ahead(const MergeRange& range);

@@ -276,7 +276,8 @@ void Sorter::drain(Driver& driver, Consumer& out, const Visit& visit) {
   };
   size_t chunk_memory = 0;
   for (const Run& run : runs) chunk_memory += run.chunk_memory;
-  const bool reads_ahead = lanes_.size() > 1 && chunk_memory > 0 && 3 * chunk_memory <= memory_;
+  // Chunks go cold while they wait, which costs two workers more than the lock does.
+  const bool reads_ahead = lanes_.size() > 2 && chunk_memory > 0 && 3 * chunk_memory <= memory_;
   MergeSource source(std::move(runs), reads_ahead, morsel_records(record_size_), visit_and_tidy);
   driver.pump(source, out);
   release();

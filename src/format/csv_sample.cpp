@@ -105,6 +105,7 @@ std::vector<CsvRow> CsvSample::splittings(size_t offset) {
 bool CsvSample::starts_even_rows(size_t offset) {
   return std::ranges::any_of(splittings(offset), [&](const CsvRow& one) {
     if (one.delimiter == usual_ || !one.splits() || one.filled < 2) return false;
+    if (one.delimiter == ',' && one.commas_are_text) return false;
     const std::optional<CsvRow> next = next_filled(one);
     return next && next->splits() && next->width == one.width;
   });

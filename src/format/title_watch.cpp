@@ -16,19 +16,21 @@ class TitleWatch final : public ByteSource {
         stream_(bytes),
         sample_(stream_, options, name_),
         header_(layout.names[0]),
+        delimiter_(layout.dialect.delimiter),
         lines_(layout.lines) {}
 
   bool sees_table() {
     size_t offset = 0;
-    for (size_t i = 0; i < kMostTitles; ++i, offset = sample_.line(offset).next) {
+    for (size_t rows = 0; is_near_top(rows, offset); ++rows) {
       if (sample_.starts_even_rows(offset)) return true;
+      offset = row_at(offset).end;
     }
     return false;
   }
 
   size_t read(char* out, size_t capacity) override {
     if (is_over()) return bytes_.read(out, capacity);
-    if (cleared_ == 0) clear_line();
+    if (cleared_ == 0) clear_row();
     const size_t size = bytes_.buffered().copy(out, std::min(capacity, cleared_));
     bytes_.consume(size);
     cleared_ -= size;
@@ -37,18 +39,23 @@ class TitleWatch final : public ByteSource {
   bool ready() override { return is_over() ? bytes_.ready() : cleared_ > 0; }
 
  private:
-  bool is_over() const { return cleared_ == 0 && lines_left_ == 0; }
+  static bool is_near_top(size_t rows, size_t bytes) {
+    return rows < kMostTitles && bytes < CsvSample::kSize / 4;
+  }
+  bool is_over() const { return cleared_ == 0 && !is_near_top(rows_seen_, bytes_seen_); }
+  CsvRow row_at(size_t offset) { return sample_.row(offset, delimiter_).value_or(CsvRow{offset, offset}); }
 
-  void clear_line() {
+  void clear_row() {
     if (sample_.starts_even_rows(0)) {
       throw Error(
           "{}:{}: a table seems to start here, below what was read as the one column {}; say skip={} if the "
           "lines above are titles, or skip=0 if there is only one column",
           printable(name_), lines_ + 1, show(header_), lines_);
     }
-    cleared_ = sample_.line(0).next;
-    ++lines_;
-    --lines_left_;
+    const CsvRow row = row_at(0);
+    bytes_seen_ += cleared_ = row.end;
+    lines_ += row.lines;
+    ++rows_seen_;
   }
 
   Lookahead& bytes_;
@@ -56,8 +63,10 @@ class TitleWatch final : public ByteSource {
   StreamStart stream_;
   CsvSample sample_;
   std::string header_;
+  char delimiter_;
   uint64_t lines_;
-  size_t lines_left_ = kMostTitles;
+  size_t rows_seen_ = 0;
+  size_t bytes_seen_ = 0;
   size_t cleared_ = 0;  // Bytes that may pass.
 };
 
