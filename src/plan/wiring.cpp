@@ -10,7 +10,14 @@ int64_t cpu_nanoseconds(clockid_t clock) {
   return time.tv_sec * 1'000'000'000 + time.tv_nsec;
 }
 
+// What follows a fault in its morsel is dropped, so that a later fault cannot be taken for the first.
 void Inlet::consume(const Batch& batch, Worker& worker) {
+  bool& has_failed = current_[worker].has_failed;
+  const bool had_failed = std::exchange(has_failed, !batch.last && (has_failed || batch.fault));
+  pass_on(had_failed ? emptied(batch) : batch, worker);
+}
+
+void Inlet::pass_on(const Batch& batch, Worker& worker) {
   const Arena::Scope scope(worker.arena);
   records_.fetch_add(batch.size, std::memory_order_relaxed);
   if (nanoseconds_ == nullptr) return step_->consume(batch, worker);

@@ -26,6 +26,13 @@ class Inlet final : public Consumer {
   bool wants_more() const override { return step_ == nullptr || step_->wants_more(); }
 
  private:
+  struct Morsel {
+    bool has_failed = false;
+  };
+
+  void pass_on(const Batch& batch, Worker& worker);
+
+  PerWorker<Morsel> current_;
   Consumer* step_ = nullptr;
   std::atomic<uint64_t>& records_;
   std::atomic<int64_t>* nanoseconds_;
