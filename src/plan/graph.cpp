@@ -1,6 +1,7 @@
 #include "plan/graph.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <map>
@@ -30,9 +31,12 @@ struct Pipeline {
   bool being_built = false;
 };
 
-bool can_be_read_only_once(const std::string& path) {
+// The device and inode of a pipe, or of standard input whatever it is.
+std::optional<std::pair<dev_t, ino_t>> once_only_identity(const std::string& path) {
   struct stat status {};
-  return path == "-" || (stat(path.c_str(), &status) == 0 && S_ISFIFO(status.st_mode));
+  if (path == "-") fstat(STDIN_FILENO, &status);
+  if (path != "-" && (stat(path.c_str(), &status) != 0 || !S_ISFIFO(status.st_mode))) return std::nullopt;
+  return std::pair(status.st_dev, status.st_ino);
 }
 
 class Builder {
@@ -143,9 +147,8 @@ class Builder {
       if (earlier->step.reads == step.reads && earlier->step.read_options == step.read_options)
         return earlier;
       for (const std::string& path : step.reads) {
-        const std::vector<std::string>& paths = earlier->step.reads;
-        if (std::find(paths.begin(), paths.end(), path) == paths.end() || !can_be_read_only_once(path))
-          continue;
+        const auto identity = once_only_identity(path);
+        if (!identity || std::ranges::count(earlier->step.reads, identity, once_only_identity) == 0) continue;
         throw ProgramError(span, "{} can be read only once; read it in a view, and use that view twice",
                            path == "-" ? "standard input" : printable(path));
       }
@@ -225,7 +228,7 @@ class Builder {
 bool Node::reading_has_effects() const {
   return std::ranges::any_of(step.reads, [](const std::string& path) {
     const bool is_inherited = path == "-" || path.starts_with("/dev/");
-    return path.starts_with("cmd ") || (!is_inherited && can_be_read_only_once(path));
+    return path.starts_with("cmd ") || (!is_inherited && once_only_identity(path));
   });
 }
 
