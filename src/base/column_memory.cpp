@@ -18,8 +18,8 @@ std::atomic<size_t> charged_for_columns = 0;
 void charge_columns(size_t columns, size_t bytes_each) {
   charged_for_columns += columns * bytes_each;
   if (column_memory() <= settings().memory / 2) return;
-  throw Error("so many columns do not fit in --memory {}; raise it to {} or more",
-              format_size(settings().memory), format_size((4 * column_memory() + kMiB) / kMiB * kMiB));
+  throw Error("so many columns do not fit in --memory {}; allow about 2K for each column and each aggregate",
+              format_size(settings().memory));
 }
 
 size_t column_memory() { return std::max<size_t>(charged_for_columns, kColumnAllowance) - kColumnAllowance; }

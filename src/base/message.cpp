@@ -24,18 +24,6 @@ bool is_hidden(int32_t code) {
   return code != ' ' && category >= UTF8PROC_CATEGORY_ZS && category <= UTF8PROC_CATEGORY_CF;
 }
 
-std::u32string folded(std::string_view text) {
-  std::u32string result;
-  while (!text.empty()) {
-    int32_t code = 0;
-    const ptrdiff_t size = decode(text, code);
-    result +=
-        static_cast<char32_t>(size < 0 ? 0xDC00 + static_cast<uint8_t>(text[0]) : utf8proc_tolower(code));
-    text.remove_prefix(std::max<ptrdiff_t>(size, 1));
-  }
-  return result;
-}
-
 // Insertions, deletions, changes and swaps of neighbours each count once.
 size_t edit_distance(const std::u32string& a, const std::u32string& b) {
   std::vector<size_t> row(b.size() + 1);
@@ -122,7 +110,25 @@ std::string suggest(std::string_view wrong, const std::vector<std::string>& name
   return names.size() > kListed ? list + ", ..." : list;
 }
 
-bool equal_ignoring_case(std::string_view a, std::string_view b) { return folded(a) == folded(b); }
+std::u32string folded(std::string_view text) {
+  std::u32string result;
+  while (!text.empty()) {
+    int32_t code = 0;
+    const ptrdiff_t size = decode(text, code);
+    result +=
+        static_cast<char32_t>(size < 0 ? 0xDC00 + static_cast<uint8_t>(text[0]) : utf8proc_tolower(code));
+    text.remove_prefix(std::max<ptrdiff_t>(size, 1));
+  }
+  return result;
+}
+
+bool equal_ignoring_case(std::string_view a, std::string_view b) {
+  // Most names differ within their ASCII start.
+  for (size_t i = 0; i < std::min(a.size(), b.size()) && ((a[i] | b[i]) & 0x80) == 0; ++i) {
+    if ((a[i] | 0x20) != (b[i] | 0x20)) return false;
+  }
+  return folded(a) == folded(b);
+}
 
 void note(std::string_view text) {
   if (settings().quiet) return;

@@ -24,6 +24,8 @@ std::string plural(uint64_t count, std::string_view noun);
 std::string suggest(std::string_view wrong, const std::vector<std::string>& names);
 
 bool equal_ignoring_case(std::string_view a, std::string_view b);
+// Equal for just such texts.
+std::u32string folded(std::string_view text);
 
 // Prints "wring: note: TEXT" on standard error, unless the run is quiet. Thread-safe.
 void note(std::string_view text);

@@ -87,4 +87,9 @@ Number read_money(std::string_view text, char decimal_mark) {
   return read_number(Field(begin, end - begin), '.');
 }
 
+bool depends_on_decimal_mark(std::string_view text) {
+  return text.find_first_of(".,") != std::string_view::npos && read_money(text, '.').is_number() &&
+         read_money(text, ',').is_number();
+}
+
 }  // namespace wring

@@ -155,6 +155,9 @@ ExprPtr make_number(const Call& call) {
       // In a semicolon file the point is only a default, and 1,500 may well be one and a half.
       if (mark == '.') check_decimal_mark(fields[i], i, value.info);
       out[i] = read_money(fields[i].view(), mark);
+      if (value.info.decimal.assumed && (out[i].is_text() ? read_money(fields[i].view(), ',').is_number()
+                                                          : depends_on_decimal_mark(fields[i].view())))
+        throw_doubtful_mark(fields[i], i, value.info);
       if (!out[i].is_text()) continue;
       check_decimal_mark(fields[i], i, value.info);
       if (!fallback) {

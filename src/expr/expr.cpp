@@ -3,11 +3,9 @@
 
 #include <strings.h>
 
-#include <algorithm>
-
 #include "base/message.h"
-#include "data/character.h"
 #include "data/date_parse.h"
+#include "data/money.h"
 #include "expr/node.h"
 #include "expr/text_kernels.h"
 #include "filters/utf8.h"
@@ -21,16 +19,6 @@ char other_mark(const ColumnInfo& column) { return column.decimal.mark == '.' ? 
 
 bool has_other_mark(const Field& field, const ColumnInfo& column) {
   return read_number(field, other_mark(column)).is_number();
-}
-
-// As 1.234 may.
-bool may_group_thousands(const Field& field) {
-  std::string_view text = field.view();
-  text.remove_prefix(std::min(text.find_first_not_of(" +-"), text.size()));
-  text.remove_suffix(text.size() - (text.find_last_not_of(' ') + 1));
-  const size_t point = text.find('.');
-  return field.tag == Tag::text && point >= 1 && point <= 3 && text.size() == point + 4 && text[0] != '0' &&
-         std::ranges::all_of(text.substr(point + 1), is_digit) && read_number(field, '.').is_number();
 }
 
 }  // namespace
@@ -112,13 +100,17 @@ void require_clear_mark(const Field* fields, size_t count, const ColumnInfo& col
         read_number(field, column.decimal.mark).is_text()) {
       check_decimal_mark(field, row, column);
     }
-    if (column.decimal.assumed && may_group_thousands(field)) {
-      throw RowError(row,
-                     "{}, and the first records do not show whether that point is a decimal mark; say read "
-                     "decimal=\".\" if it is, or use read decimal=\",\" and number() if it groups thousands",
-                     describe_value(column, field));
-    }
+    if (column.decimal.assumed && field.tag == Tag::text && depends_on_decimal_mark(field.view()) &&
+        read_number(field, '.').is_number())
+      throw_doubtful_mark(field, row, column);
   }
+}
+
+void throw_doubtful_mark(const Field& field, size_t row, const ColumnInfo& column) {
+  throw RowError(row,
+                 "{}, and the first records do not show which decimal mark it has; say read decimal=\".\" or "
+                 "decimal=\",\", and use number() if thousands are grouped",
+                 describe_value(column, field));
 }
 
 void throw_not_utf8(const Field& field, size_t row, const ColumnInfo& column) {

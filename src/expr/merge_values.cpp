@@ -35,7 +35,11 @@ ExprNode::Traits merge_values(const Call& call, std::vector<Argument>& values) {
     type = !type || type == value.type ? value.type : Type::field;
     tagged |= value.info.tagged;
     date &= value.date;
-    if (!mark && value.type == Type::field && value.constant == nullptr) mark = value.info.decimal;
+    // Where marks differ, the one that the output has wins.
+    const bool is_read = value.type == Type::field && value.constant == nullptr;
+    if (is_read && (!mark || (mark->mark != call.scope.schema.decimal_mark &&
+                              value.info.decimal.mark == call.scope.schema.decimal_mark)))
+      mark = value.info.decimal;
   }
   const auto is_test = [](const Argument& value) { return value.type == Type::test; };
   if (type == Type::test && !std::all_of(values.begin(), values.end(), is_test)) type = Type::field;

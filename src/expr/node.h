@@ -166,6 +166,8 @@ struct Readings {
   }
 };
 
+[[noreturn]] void throw_doubtful_mark(const Field& field, size_t row, const ColumnInfo& column);
+
 // Text is accepted, unless it is a number under a contradicting decimal mark.
 Readings read_values(const Column& column, const ColumnInfo& info, size_t count, Arena& arena);
 

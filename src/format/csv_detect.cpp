@@ -257,7 +257,9 @@ class Detector {
       const std::optional<CsvRow> row = sample_.row(at, layout_.dialect.delimiter);
       if (!row) return;
       at = row->end;
+      layout_.has_doubtful_mark = layout_.has_doubtful_mark || row->has_doubtful_mark;
       if (row->broken || row->shows_comma == row->shows_point) continue;
+      layout_.has_doubtful_mark = false;
       layout_.decimal_mark = row->shows_comma ? ',' : '.';
       return;
     }

@@ -26,6 +26,7 @@ struct CsvLayout {
   CsvDialect dialect;
   std::vector<std::string> names;    // None for an empty input.
   std::optional<char> decimal_mark;  // If the first records show it beyond doubt.
+  bool has_doubtful_mark = false;    // They do not, yet hold a number that depends on it.
   uint64_t bytes = 0;                // What stands before the first record.
   uint64_t lines = 0;
   uint64_t lines_skipped = 0;  // Titles, comments and blank lines above the header.

@@ -23,7 +23,8 @@ class CsvScanner final : public Scanner {
         pads_short_(options.pads_short),
         is_indexable_(settings().simd && !dialect_.escape && dialect_.spaces == Spaces::none &&
                       shape_.width > 0) {
-    heading = {{}, dialect_.delimiter, layout.decimal_mark, layout.bytes, layout.lines, layout.lines_skipped};
+    heading = {{},           dialect_.delimiter, layout.decimal_mark, layout.has_doubtful_mark,
+               layout.bytes, layout.lines,       layout.lines_skipped};
     for (std::string& name : layout.names) heading.columns.push_back({std::move(name)});
   }
 

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/message.h"
 #include "data/character.h"
+#include "data/money.h"
 #include "data/spelling.h"
 
 namespace wring {
@@ -22,6 +23,7 @@ void describe_cells(std::span<const Field> cells, CsvRow& row) {
     row.has_number = row.has_number || mark || scan_number(cell, '.', spelling);
     row.shows_comma = row.shows_comma || mark == ',';
     row.shows_point = row.shows_point || mark == '.';
+    row.has_doubtful_mark = row.has_doubtful_mark || (!mark && depends_on_decimal_mark(cell.view()));
   }
 }
 

@@ -26,8 +26,9 @@ struct CsvRow {
   bool has_number = false;
   bool shows_comma = false;  // As the decimal mark.
   bool shows_point = false;
-  bool commas_are_text = true;  // Each stands between digits or before a space.
-  bool lacks_a_space = false;   // After a separator that an unquoted cell follows.
+  bool has_doubtful_mark = false;  // As in 1,234 or 1.234.
+  bool commas_are_text = true;     // Each stands between digits or before a space.
+  bool lacks_a_space = false;      // After a separator that an unquoted cell follows.
   // How many spaces follow every such separator.
   CsvDialect::Spaces spacing = CsvDialect::Spaces::none;
 

@@ -44,6 +44,7 @@ struct Heading {
   std::vector<ColumnInfo> columns;  // None for an empty input.
   char delimiter = ',';
   std::optional<char> decimal_mark;  // If the content showed it.
+  bool has_doubtful_mark = false;    // It did not, yet holds a number that depends on it.
   uint64_t bytes = 0;                // What opening consumed.
   uint64_t lines = 0;
   uint64_t lines_skipped = 0;  // Unasked, so a note tells of them.

@@ -1,6 +1,8 @@
-#include <unordered_map>
+
 
 #include "base/message.h"
+#include "data/decimal_marks.h"
+#include "data/name_index.h"
 #include "steps/parsers.h"
 
 namespace wring {
@@ -12,13 +14,12 @@ class Append final : public Operator {
   explicit Append(const Binding& binding)
       : input_width_(binding.input.size()), other_(*this, binding.other.size()) {
     schema_ = binding.input;
-    std::unordered_map<std::string_view, size_t> exact;
-    for (size_t i = 0; i < binding.input.size(); ++i) exact[binding.input[i].name] = i;
+    const NameIndex first(binding.input);
+    const NameIndex second(binding.other);
     for (size_t i = 0; i < binding.other.size(); ++i) {
       const ColumnInfo& column = binding.other[i];
-      const auto same = exact.find(column.name);
-      std::optional<size_t> match = same != exact.end() ? same->second : binding.input.find(column.name);
-      if (match && same == exact.end() && binding.other.find(binding.input[*match].name) != i) match.reset();
+      std::optional<size_t> match = first.find(column.name);
+      if (match && second.find(binding.input[*match].name) != i) match.reset();
       if (!match) schema_.columns.push_back(column);
       other_.targets.push_back(match.value_or(schema_.size() - 1));
       reconcile(schema_.columns[other_.targets.back()], column);
@@ -58,15 +59,13 @@ class Append final : public Operator {
     std::vector<size_t> targets;
   };
 
-  // Computed numbers carry their own mark, so a column of them takes the other side's.
   static void reconcile(ColumnInfo& column, const ColumnInfo& other) {
-    if (column.tagged && !other.tagged) column.decimal = other.decimal;
     if (!column.tagged && !other.tagged && column.decimal.mark != other.decimal.mark) {
       throw Error(
           "the two sides of append use different decimal marks for {}; read both with the same decimal=",
           printable(column.name));
     }
-    column.tagged = column.tagged || other.tagged;
+    widen_to_hold(column, other);
   }
 
   size_t input_width_;

@@ -1,3 +1,4 @@
+#include "data/decimal_marks.h"
 #include "expr/expr.h"
 #include "steps/parsers.h"
 
@@ -13,12 +14,13 @@ class Unpivot final : public Operator {
     const Schema& input = binding.input;
     schema_ = input.emptied();
     for (const size_t index : kept_) schema_.columns.push_back(input[index]);
-    ColumnInfo value = input[melted_.at(0)];
+    const auto as_read = std::ranges::find_if(melted_, [&](size_t index) { return !input[index].tagged; });
+    ColumnInfo value = input[as_read != melted_.end() ? *as_read : melted_.at(0)];
     for (const size_t index : melted_) {
       names_.emplace_back(name_text_.copy(input[index].name));
-      value.tagged = value.tagged || input[index].tagged;
-      if (!input[index].tagged) value.decimal = input[index].decimal;
+      if (!input[index].tagged) widen_to_hold(value, input[index]);
     }
+    value.tagged = std::ranges::any_of(melted_, [&](size_t index) { return input[index].tagged; });
     schema_.columns.push_back({schema_.unused_name("name", "_2")});
     value.name = schema_.unused_name("value", "_2");
     schema_.columns.push_back(value);

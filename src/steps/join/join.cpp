@@ -42,7 +42,7 @@ class Join final : public SortingOperator {
       : kind_(*kind),
         distributed_(binding.distributed),
         pairing_(binding.input, binding.other, find_keys(keys, &KeyPair::left, binding.input),
-                 find_keys(keys, &KeyPair::right, binding.other), kind->adds_columns),
+                 find_keys(keys, &KeyPair::right, binding.other), kind->adds_columns, kind->keeps_lone_right),
         hash_limit_(binding.memory),
         sorted_(kind_, pairing_, binding.memory) {
     schema_ = pairing_.schema();

@@ -73,7 +73,7 @@ class Merge final : public Operator {
   Merge(const Binding& binding, const std::vector<size_t>& keys, Span span)
       : key_parts_(keys.size()),
         pairing_(binding.input, binding.other, keys, same_names(binding.input, keys, binding.other, span),
-                 true),
+                 true, true),
         queue_(std::min(binding.memory / 2, 4 * kMiB)) {
     schema_ = pairing_.schema();
     for (const size_t key : keys) left_keys_.add(column_expr(key, binding.input[key]), false);

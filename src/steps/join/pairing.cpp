@@ -2,6 +2,7 @@
 
 #include <unordered_set>
 
+#include "data/decimal_marks.h"
 #include "exec/held_rows.h"
 #include "exec/key_table.h"
 #include "expr/expr.h"
@@ -14,15 +15,15 @@ bool Pairs::full() const {
 }
 
 Pairing::Pairing(const Schema& left, const Schema& right, std::vector<size_t> left_key_columns,
-                 std::vector<size_t> right_key_columns, bool right_columns)
+                 std::vector<size_t> right_key_columns, bool right_columns, bool lone_right)
     : left_(left),
       right_(right),
       left_keys_(std::move(left_key_columns)),
       right_keys_(std::move(right_key_columns)),
       right_kept_(right_columns ? right.others(right_keys_) : std::vector<size_t>()),
       schema_(left) {
-  for (size_t k = 0; k < left_keys_.size(); ++k)
-    schema_.columns[left_keys_[k]].tagged |= right[right_keys_[k]].tagged;
+  for (size_t k = 0; lone_right && k < left_keys_.size(); ++k)
+    widen_to_hold(schema_.columns[left_keys_[k]], right[right_keys_[k]]);
   std::unordered_set<std::string> left_names;
   for (const ColumnInfo& column : left.columns) left_names.insert(column.name);
   std::unordered_set<std::string> taken = left_names;

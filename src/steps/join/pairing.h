@@ -26,9 +26,10 @@ struct Pairs {
 // The output is the left's columns, then the right's other than its keys.
 class Pairing {
  public:
-  // Without `right_columns`, the output is the left's alone.
+  // Without `right_columns`, the output is the left's alone. With `lone_right`, the right's keys may fill the
+  // left's.
   Pairing(const Schema& left, const Schema& right, std::vector<size_t> left_key_columns,
-          std::vector<size_t> right_key_columns, bool right_columns);
+          std::vector<size_t> right_key_columns, bool right_columns, bool lone_right);
 
   const Schema& schema() const { return schema_; }
   Needs prune(const Needs& later);

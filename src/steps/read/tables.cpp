@@ -145,6 +145,13 @@ void Tables::match_columns(Table& table) const {
     throw Error("{}: lacks the column {} that {} has; {}", where(),
                 show(schema_[absent - table.column_of.begin()].name), printable(first_name_), kCure);
   }
+  // A file with another separator has another maker, so the first file's mark says nothing about it.
+  if (heading.has_doubtful_mark && heading.delimiter != schema_.delimiter) {
+    throw Error(
+        "{}: has numbers such as 1,234 or 1.234, and another separator than {}, so its decimal mark is in "
+        "doubt; give one decimal= for all, or read the files in separate runs",
+        where(), printable(first_name_));
+  }
   if (heading.decimal_mark.value_or(schema_.decimal_mark) != schema_.decimal_mark) {
     throw Error(
         "{}: has decimal {}, unlike the other input; give one decimal= for all, or read the files in "
