@@ -187,12 +187,6 @@ void GroupTables::add_order_keys(size_t grouping) {
   }
 }
 
-// Many tables cannot all keep the memory that each had at its largest.
-bool GroupTables::frees_emptied_tables() const {
-  constexpr size_t kMostReused = 4;
-  return tables_.size() * (1 + layout_.value_aggregates.size()) > kMostReused;
-}
-
 void GroupTables::flush_values(SortLane& lane) {
   for (size_t g = 0; g < tables_.size(); ++g) {
     for (size_t v = 0; v < tables_[g].values.size(); ++v) {
@@ -203,7 +197,7 @@ void GroupTables::flush_values(SortLane& lane) {
         values.table().forget_before(id);
         writer.add(values.entry(id));
       }
-      values.clear(frees_emptied_tables());
+      values.clear(layout_.has_many_tables());
     }
   }
 }
@@ -221,7 +215,7 @@ void GroupTables::flush(SortLane& lane) {
   flush_values(lane);
   for (size_t g = 0; g < tables_.size(); ++g) {
     flush_states(g, lane);
-    tables_[g].groups.clear(frees_emptied_tables());
+    tables_[g].groups.clear(layout_.has_many_tables());
     tables_[g].order_keys = {};
   }
   heap_.clear();

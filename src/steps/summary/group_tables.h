@@ -42,7 +42,6 @@ class GroupTables {
                    Arena& arena);
   size_t memory() const;
   void make_room(SortLane& lane);
-  bool frees_emptied_tables() const;
 
   char* write_group_key(char* out, size_t grouping, size_t id);
   void add_order_keys(size_t grouping);

@@ -59,6 +59,11 @@ struct SummaryLayout {
     return may_be_respelled ? decimal_mark : key_infos[key].decimal.mark;
   }
 
+  // Each takes some memory even when it is nearly empty.
+  bool has_many_tables() const {
+    constexpr size_t kFew = 4;
+    return groupings.size() * (1 + value_aggregates.size()) > kFew;
+  }
   // Beside the hash of all together.
   bool reads_key_columns() const { return groupings.size() > 1 || tag_count > 0; }
   bool keys_name_grouping() const { return groupings.size() > 1 || key_columns.empty(); }

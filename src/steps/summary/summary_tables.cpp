@@ -11,7 +11,8 @@ namespace {
 // batch.
 size_t partition_count(size_t workers, const SummaryLayout& layout) {
   constexpr size_t kMost = 32;
-  return workers == 1 || layout.key_columns.empty() ? 0 : std::min(std::bit_ceil(2 * workers), kMost);
+  const bool gains = workers > 1 && !layout.key_columns.empty() && !layout.has_many_tables();
+  return !gains ? 0 : std::min(std::bit_ceil(2 * workers), kMost);
 }
 
 }  // namespace
