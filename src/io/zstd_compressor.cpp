@@ -31,13 +31,14 @@ class ZstdCompressor final : public Compressor {
   std::unique_ptr<ZSTD_CCtx, size_t (*)(ZSTD_CCtx*)> context_;
 };
 
-// Level 1, adapted to tables. Words are best found by searching less often in a large table. Ids and numbers
-// gain little from one, so a small table, which is faster, serves for as long as a trial now and then shows
-// it to come close to the size of zstd's usual level.
+// Level 1, adapted to tables: it searches less often, in a larger table. Ids and numbers gain little from
+// that table, so a small one, which is faster, serves for as long as a trial now and then shows it to stay
+// well within a twentieth of the size of zstd's usual level.
 class TableCompressor final : public Compressor {
  public:
   TableCompressor() {
     fast_.set(ZSTD_c_minMatch, 7);
+    fast_.set(ZSTD_c_targetLength, 2);
     fast_.set(ZSTD_c_literalCompressionMode, ZSTD_ps_enable);
     use_small_table(false);
   }
@@ -45,21 +46,18 @@ class TableCompressor final : public Compressor {
   void compress(std::string_view block, Buffer& out) override {
     constexpr size_t kFirstTrial = 8;
     constexpr size_t kBlocksPerTrial = 256;
-    constexpr size_t kTolerablePercent = 103;
+    constexpr size_t kTolerablePerMille = 1044;
     if (blocks_++ % kBlocksPerTrial != kFirstTrial) return fast_.compress(block, out);
     const size_t start = out.size();
     ZstdCompressor(ZSTD_CLEVEL_DEFAULT).compress(block, out);
     Buffer trial;
     use_small_table(true);
     fast_.compress(block, trial);
-    use_small_table(trial.size() * 100 <= (out.size() - start) * kTolerablePercent);
+    use_small_table(trial.size() * 1000 <= (out.size() - start) * kTolerablePerMille);
   }
 
  private:
-  void use_small_table(bool is_small) {
-    fast_.set(ZSTD_c_hashLog, is_small ? 13 : 15);
-    fast_.set(ZSTD_c_targetLength, is_small ? 0 : 2);
-  }
+  void use_small_table(bool is_small) { fast_.set(ZSTD_c_hashLog, is_small ? 13 : 15); }
 
   ZstdCompressor fast_{1};
   size_t blocks_ = 0;
