@@ -1,6 +1,6 @@
 // A most-significant-digit radix sort on the entries' prefixes. Each level looks at the range of values in
 // every byte position and builds its digit from as many varying bytes as fit, so constant text costs nothing
-// and four decimal digits take one pass. Entries whose prefixes tie are re-keyed on the next bytes of their
+// and three decimal digits take one pass. Entries whose prefixes tie are re-keyed on the next bytes of their
 // keys.
 #include "exec/sort_entry.h"
 
@@ -12,7 +12,8 @@ namespace wring {
 namespace {
 
 constexpr size_t kInsertionLimit = 24;
-constexpr size_t kMostBuckets = 8192;
+constexpr size_t kMostBuckets =
+    1536;                             // Each is filled on a page of its own, and the TLB holds about as many.
 constexpr size_t kDeepestLevel = 64;  // Keys that split this badly go to a comparison sort.
 constexpr size_t kDigitBytes = 4;
 
