@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import resource
 import select
 import shutil
 import signal
@@ -27,6 +28,7 @@ class Result:
     tool: str
     times: list[float] = field(default_factory=list)
     cpu_times: list[float] = field(default_factory=list)
+    user_times: list[float] = field(default_factory=list)
     peak_mb: float = 0
     digest: str = ""
     compressed_size: int = 0
@@ -112,17 +114,18 @@ class Bench:
             process = subprocess.Popen([*prefix, "sh", "-c", command], cwd=self.work, env=environment,
                                        stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr,
                                        start_new_session=True)
-        result.cut_off, status, cpu = finish(process.pid, timeout)
+        result.cut_off, status, usage = finish(process.pid, timeout)
         elapsed = time.perf_counter() - started
         process.returncode = status
         result.times.append(float(own_time.read_text()) if own_time.exists() and status == 0 else elapsed)
-        result.cpu_times.append(cpu)
+        result.cpu_times.append(usage.ru_utime + usage.ru_stime)
+        result.user_times.append(usage.ru_utime)
         if status != 0 and not result.cut_off:
             result.error = f"status {status}: " + messages.read_text(errors="replace").strip()[-500:]
 
 
-def finish(pid: int, timeout: float) -> tuple[bool, int, float]:
-    """Waits for a process group's leader. Returns whether it was cut off, its status and its CPU time."""
+def finish(pid: int, timeout: float) -> tuple[bool, int, resource.struct_rusage]:
+    """Waits for a process group's leader. Returns whether it was cut off, its status and what it used."""
     handle = os.pidfd_open(pid)
     try:
         ended, _, _ = select.select([handle], [], [], timeout)
@@ -130,4 +133,4 @@ def finish(pid: int, timeout: float) -> tuple[bool, int, float]:
         os.close(handle)
         os.killpg(pid, signal.SIGKILL)
     _, status, usage = os.wait4(pid, 0)
-    return not ended, os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime
+    return not ended, os.waitstatus_to_exitcode(status), usage

@@ -102,14 +102,17 @@ def with_options(bench: Bench, job: Job, options: str) -> tuple[str, Result]:
 
 
 def scaling(bench: Bench, jobs: list[Job]) -> Table:
-    table = Table(["Job", "Input", "Time", "Per record", "Growth", "Peak MB", "With ample memory"])
-    smallest: dict[str, float] = {}
+    table = Table(["Job", "Input", "Time", "Per record", "Growth", "In user CPU", "Peak MB",
+                   "With ample memory"])
+    smallest: dict[str, tuple[float, float]] = {}
 
     def row() -> list[str]:
         each = tight.seconds / job.records
+        user = statistics.median(tight.user_times) / job.records
+        first_each, first_user = smallest.setdefault(job.program, (each, user))
         size = (bench.data.folder(job.records) / job.input).stat().st_size
         return [f"{size / 1e9:.2g} GB", duration(tight.seconds), f"{each * 1e9:.0f} ns",
-                f"{each / smallest.setdefault(job.program, each):.2f}x", f"{tight.peak_mb:.0f}",
+                f"{each / first_each:.2f}x", f"{user / first_user:.2f}x", f"{tight.peak_mb:.0f}",
                 duration(ample.seconds)]
 
     for job in jobs:
@@ -177,7 +180,7 @@ class Suite:
 SUITES = {
     "headline": Suite("headline.toml", 5, against_peers),
     "breadth": Suite("breadth-*.toml", 3, against_peers),
-    "scaling": Suite("scaling.toml", 1, scaling),
+    "scaling": Suite("scaling.toml", 3, scaling),
     "threads": Suite("headline.toml", 3, threads),
     "cluster": Suite("cluster.toml", 1, cluster),
 }
