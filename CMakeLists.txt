@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(wring VERSION 1.0.0 DESCRIPTION "Flat-file ETL in one pass" LANGUAGES C CXX)
+project(wring VERSION 1.1.0 DESCRIPTION "Flat-file ETL in one pass" LANGUAGES C CXX)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
