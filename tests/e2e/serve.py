@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""serve.py http|https|ftp: serves the current folder on loopback, and writes its address to the file `address`.
+"""serve.py http|https|ftp: serves the current folder on loopback.
 
-https takes its key and certificate from server.pem."""
+It writes its address to the file `address`. https takes its key and certificate from server.pem."""
 
 import socket
 import ssl
@@ -10,6 +10,8 @@ import time
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from socketserver import StreamRequestHandler, ThreadingTCPServer
+
+FTP_REPLIES = {"USER": "230 welcome", "PWD": '257 "/"', "QUIT": "221 bye"}
 
 
 class Handler(SimpleHTTPRequestHandler):
@@ -61,14 +63,14 @@ class FtpHandler(StreamRequestHandler):
                 elif command == "EPSV":
                     self.reply(f"229 passive (|||{data.getsockname()[1]}|)")
                 else:
-                    self.reply({"USER": "230 welcome", "PWD": '257 "/"', "QUIT": "221 bye"}.get(command, "200 fine"))
+                    self.reply(FTP_REPLIES.get(command, "200 fine"))
 
 
 if __name__ == "__main__":
     scheme = sys.argv[1]
     loopback = ("127.0.0.1", 0)
-    server = ThreadingTCPServer(loopback, FtpHandler) if scheme == "ftp" else ThreadingHTTPServer(loopback, Handler)
-    with server:
+    with (ThreadingTCPServer(loopback, FtpHandler) if scheme == "ftp"
+          else ThreadingHTTPServer(loopback, Handler)) as server:
         if scheme == "https":
             context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
             context.load_cert_chain("server.pem")

@@ -14,7 +14,7 @@ constexpr char kKeyBytes[4 + kPadding] = "\0\1\xFF\xFF";
 constexpr std::string_view kRightSide(kKeyBytes, 1);
 constexpr std::string_view kLeftSide(kKeyBytes + 1, 1);
 constexpr std::string_view kAfterAll(kKeyBytes + 2, 2);  // Greater than any ordinal's key.
-constexpr std::string_view kNoPart(kKeyBytes, 0);
+constexpr std::string_view kNoPart = kRightSide.substr(1);
 
 struct Payload {
   Place place;
