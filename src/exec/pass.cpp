@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <sched.h>
 
+#include <algorithm>
 #include <atomic>
 #include <memory>
 #include <mutex>
@@ -108,6 +109,16 @@ bool Worker::report_fault(const Batch& batch) const {
   return batch.fault != nullptr;
 }
 
+void Worker::take_on(Chores& more) {
+  if (std::ranges::find(chores, &more) == chores.end()) chores.push_back(&more);
+}
+
+void Worker::do_a_chore() const {
+  for (Chores* each : chores) {
+    if (each->do_one(index)) return;
+  }
+}
+
 Driver::Driver(uint64_t first_pass) : workers_(worker_count()), next_pass_(first_pass) {
   for (unsigned i = 0; i < workers_.size(); ++i) workers_[i].index = i;
 }
@@ -129,6 +140,7 @@ void Driver::pump(Source& source, Consumer& out) {
   const std::unique_ptr<Driver, decltype(forget)> at_end(this, forget);
   for (Worker& worker : workers_) {
     worker.pass = &pass;
+    worker.chores.clear();
     worker.first_sequence = next_pass_ << kMorselBits;
   }
   ++next_pass_;

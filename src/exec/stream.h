@@ -22,14 +22,27 @@ class Pass;
 constexpr int kMorselBits = 40;
 inline uint64_t morsel_index(uint64_t sequence) { return sequence & ((uint64_t{1} << kMorselBits) - 1); }
 
+// Work that a step has put off, for a worker that would otherwise wait. The step does whatever is left.
+class Chores {
+ public:
+  // False if there was none.
+  virtual bool do_one(size_t worker_index) = 0;
+
+ protected:
+  ~Chores() = default;
+};
+
 struct alignas(64) Worker {
   unsigned index = 0;
   Arena arena;                  // Cleared before each morsel.
   uint64_t first_sequence = 0;  // A source numbers its morsels from here, without gaps.
   Pass* pass = nullptr;
+  std::vector<Chores*> chores;  // Of this pass.
 
   // If the batch has a fault, fails the pass with it (the earliest in input order wins) and returns true.
   bool report_fault(const Batch& batch) const;
+  void take_on(Chores& more);
+  void do_a_chore() const;
 };
 
 template <class T>

@@ -42,7 +42,9 @@ std::optional<Claim> BlockClaimer::claim(Buffer& block, size_t size) {
       }
       claim.table = table_;
       if (table_->file == nullptr) {
+        is_streaming_ = true;
         read_stream(block, size, claim);
+        is_streaming_ = false;
       } else {
         file_offset = offset_;
         file_size = cut_file(size);

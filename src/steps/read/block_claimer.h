@@ -25,6 +25,8 @@ class BlockClaimer {
 
   // Fills `block` with about `size` bytes. Nothing once the input has ended or stop() was called.
   std::optional<Claim> claim(Buffer& block, size_t size);
+  // A hint that claim() would have to wait.
+  bool is_busy() const { return is_streaming_; }
   bool is_done() const { return done_; }
   void stop();
   // Later guesses look further back.
@@ -38,6 +40,7 @@ class BlockClaimer {
   Tables& tables_;
   ClaimLock lock_;
   std::atomic<bool> done_ = false;
+  std::atomic<bool> is_streaming_ = false;
   std::atomic<size_t> window_size_ = 2 * kKiB;
   uint64_t next_index_ = 0;
   std::shared_ptr<Table> table_;

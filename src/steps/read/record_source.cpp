@@ -62,6 +62,7 @@ Scan RecordSource::scan(const Claim& claim, std::string_view text, Arena& arena)
 }
 
 bool RecordSource::produce(Worker& worker, Consumer& out) {
+  if (claimer_.is_busy()) worker.do_a_chore();
   Buffer& block = blocks_[worker];
   const std::optional<Claim> claim = claimer_.claim(block, claim_size_);
   if (!claim) return false;

@@ -18,12 +18,12 @@ void BlockQueue::push(ByteSink& sink, Action action, Buffer bytes) {
   if (action == Action::compress) unclaimed_.push_back(&blocks_.back());
 }
 
-void BlockQueue::work(size_t worker) {
+void BlockQueue::work(size_t worker, size_t left_as_chores) {
   std::unique_lock lock(mutex_);
   for (;;) {
-    if (!writing_ && !blocks_.empty() && blocks_.front().action != Action::compress) {
+    if (can_write()) {
       write_front(lock);
-    } else if (!unclaimed_.empty()) {
+    } else if (unclaimed_.size() > (blocks_.size() < write_queue_limit() ? left_as_chores : 0)) {
       compress_next(worker, lock);
     } else if (blocks_.size() >= write_queue_limit()) {
       wait_unless_cancelled(moved_, lock);
@@ -31,6 +31,15 @@ void BlockQueue::work(size_t worker) {
       return;
     }
   }
+}
+
+bool BlockQueue::do_one(size_t worker) {
+  std::unique_lock lock(mutex_);
+  if (unclaimed_.empty()) return false;
+  compress_next(worker, lock);
+  // Another worker may be waiting for the queue to shorten.
+  while (can_write()) write_front(lock);
+  return true;
 }
 
 void BlockQueue::finish() {

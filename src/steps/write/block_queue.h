@@ -6,13 +6,14 @@
 #include <mutex>
 #include <vector>
 
+#include "exec/stream.h"
 #include "io/compressor.h"
 
 namespace wring {
 
 // Blocks on their way to sinks. Any number of workers compress them at once; one at a time writes them, in
 // the order in which they were pushed. It has no thread of its own: workers lend theirs through work().
-class BlockQueue {
+class BlockQueue final : public Chores {
  public:
   enum class Action { compress, write, close };
 
@@ -20,8 +21,10 @@ class BlockQueue {
 
   // Never waits; the pusher calls work() soon after.
   void push(ByteSink& sink, Action action, Buffer bytes = {});
-  // Does all that no other worker is doing, and returns once the queue is short.
-  void work(size_t worker);
+  // Does all that no other worker is doing, but for compressing a few blocks, and returns once the queue is
+  // short.
+  void work(size_t worker, size_t left_as_chores = 0);
+  bool do_one(size_t worker) override;
   // Empties the queue, on several threads if that pays.
   void finish();
 
@@ -38,6 +41,9 @@ class BlockQueue {
     Buffer bytes;
   };
 
+  bool can_write() const {
+    return !writing_ && !blocks_.empty() && blocks_.front().action != Action::compress;
+  }
   void compress_next(size_t worker, std::unique_lock<std::mutex>& lock);
   void write_front(std::unique_lock<std::mutex>& lock);
 

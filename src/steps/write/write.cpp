@@ -53,9 +53,12 @@ class Write : public WriteOperator {
     Batch valid = batch;
     submit(valid, worker);
     // Compressing comes last where it can, so that later steps that go in order need not wait for it.
-    if (destination_.sink != nullptr && destination_.sink->streams()) queue_.work(worker.index);
+    const bool streams = destination_.sink != nullptr && destination_.sink->streams();
+    if (streams) queue_.work(worker.index);
     out_->consume(valid, worker);
-    queue_.work(worker.index);
+    // A file's latest block can wait for a worker that finds the input busy inflating.
+    worker.take_on(queue_);
+    queue_.work(worker.index, streams || destination_.sink == nullptr ? 0 : 1);
   }
 
   void finish(Driver& /*driver*/) override {
