@@ -109,6 +109,14 @@ void format_numbers(const Number* numbers, size_t count, Field* out, Arena& aren
       continue;
     }
     char* const begin = end;
+    // Counts are mostly this small.
+    if (static_cast<uint64_t>(number.low) < 100 && number.scale == 0) {
+      const uint64_t size = units < 10 ? 1 : 2;
+      store(begin, static_cast<uint16_t>((units / 10 | units % 10 << 8 | 0x3030) >> (16 - 8 * size)));
+      end += size;
+      out[i] = Field(begin, size, Tag::exact);
+      continue;
+    }
     *begin = '-';
     end = put_short(begin + (number.low < 0), units, number.scale);
     out[i] = Field(begin, end - begin, Tag::exact);
