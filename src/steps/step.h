@@ -32,6 +32,8 @@ struct Binding {
   size_t memory;        // The step's share of the budget, if it holds data.
   // The step sees only part of its input, so all that it holds must go through its sorters.
   bool distributed = false;
+  // Only streaming steps lie between this source and a pipe, terminal or command that takes its records.
+  bool is_awaited = false;
 };
 
 struct Step {
@@ -73,6 +75,8 @@ struct Step {
   // Called for all steps before any is bound, so that pipes open side by side. Never waits. `outputs` is null
   // under --explain, when nothing may be written and no sink command started.
   std::function<void(Outputs* outputs)> open = {};
+  // For a write, after open(): whether it goes to a pipe, device or command.
+  std::function<bool()> streams = {};
   std::function<std::unique_ptr<Operator>(const Binding&)> bind = {};
 };
 

@@ -8,9 +8,14 @@ namespace wring {
 struct Table {
   static constexpr size_t kAbsent = SIZE_MAX;
 
-  // `settled` and `surveys` are as in Opening.
-  Table(std::shared_ptr<Input> owner, Stream stream, const ReadRequest& request, const Schema* settled,
-        bool surveys);
+  // What the read knows or wants; the first two are as in Opening.
+  struct Context {
+    const Schema* settled = nullptr;
+    bool surveys = false;
+    bool is_awaited = false;  // As in Binding.
+  };
+
+  Table(std::shared_ptr<Input> owner, Stream stream, const ReadRequest& request, Context context);
 
   const Heading& heading() const { return scanner->heading; }
   bool is_empty() { return heading().columns.empty() && bytes->peek(1).empty(); }

@@ -13,7 +13,7 @@ namespace wring {
 class Tables {
  public:
   // Reads the first header, or with union=true all of them.
-  Tables(std::shared_ptr<const ReadRequest> request, std::vector<ReadInput> inputs);
+  Tables(std::shared_ptr<const ReadRequest> request, std::vector<ReadInput> inputs, bool is_awaited);
 
   const Schema& schema() const { return schema_; }  // Without the source column.
   const std::vector<ReadInput>& inputs() const { return inputs_; }
@@ -42,8 +42,8 @@ class Tables {
   };
 
   std::optional<Stream> next_stream(Cursor& cursor);
-  std::shared_ptr<Table> next_table(Cursor& cursor, const Schema* settled, bool surveys = false);
-  void settle_on_first();
+  std::shared_ptr<Table> next_table(Cursor& cursor, Table::Context context);
+  void settle_on_first(bool is_awaited);
   void settle_on_all();
   void survey_pipe(Cursor& cursor);
   void add_columns(const Table& table);

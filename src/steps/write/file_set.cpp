@@ -97,7 +97,7 @@ void FileSet::add(Piece& piece) {
   if (spec_.splits()) return deal(piece);
   OutputFile& file = *series_for({}).file;
   file.adopt(piece.bytes);
-  if (destination_.sink != nullptr && destination_.sink->streams()) file.flush();
+  if (destination_.streams()) file.flush();
 }
 
 void FileSet::deal(const Piece& piece) {

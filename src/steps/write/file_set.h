@@ -16,6 +16,8 @@ struct Destination {
   ByteSink* sink = nullptr;    // The one output.
   Outputs* outputs = nullptr;  // Opens the files of a split.
   ByteSink* part = nullptr;    // A task's part file.
+
+  bool streams() const { return sink != nullptr && sink->streams(); }
 };
 
 // The files of one write: deals records, which come in order, to the right one. One thread at a time.

@@ -53,7 +53,7 @@ class Write : public WriteOperator {
     Batch valid = batch;
     submit(valid, worker);
     // Compressing comes last where it can, so that later steps that go in order need not wait for it.
-    const bool streams = destination_.sink != nullptr && destination_.sink->streams();
+    const bool streams = destination_.streams();
     if (streams) queue_.work(worker.index);
     out_->consume(valid, worker);
     // A file's latest block can wait for a worker that finds the input busy inflating.
@@ -224,6 +224,7 @@ Step make_step(WriteSpec spec) {
       opened->destination.sink = &outputs->open(opened->spec.output);
     }
   };
+  step.streams = [opened] { return opened->destination.streams(); };
   step.bind = [opened](const Binding& binding) { return std::make_unique<Write>(opened, binding); };
   return step;
 }
