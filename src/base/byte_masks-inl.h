@@ -8,6 +8,7 @@
 
 #include <hwy/highway.h>
 
+#include <bit>
 #include <cstdint>
 
 HWY_BEFORE_NAMESPACE();
@@ -44,6 +45,26 @@ HWY_INLINE uint32_t lowest_bit(uint64_t bits) {
 #else
   return __builtin_ctzll(bits | uint64_t{1} << 63);
 #endif
+}
+
+// Writes several offsets at a time whether or not they exist, which avoids unpredictable branches.
+template <int kCount>
+HWY_INLINE void write_offsets(uint32_t* out, uint32_t base, uint64_t& bits) {
+#pragma GCC unroll 8
+  for (int i = 0; i < kCount; ++i) {
+    uint32_t offset = base + lowest_bit(bits);
+    asm("" : "+r"(offset));  // Keeps the compiler from packing the offsets into vectors, which is slower.
+    out[i] = offset;
+    bits &= bits - 1;
+  }
+}
+
+// Writes base + i for each bit i, and up to 8 offsets more. Returns the end of the real ones.
+HWY_INLINE uint32_t* append_bit_offsets(uint32_t* out, uint32_t base, uint64_t bits) {
+  uint32_t* const end = out + std::popcount(bits);
+  write_offsets<8>(out, base, bits);
+  for (out += 8; out < end; out += 6) write_offsets<6>(out, base, bits);
+  return end;
 }
 
 // Bit i becomes the parity of bits 0 to i: set from an opening quote up to its closing one.

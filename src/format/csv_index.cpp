@@ -41,18 +41,6 @@ HWY_INLINE Words after(Words bits, Words previous) {
 
 HWY_INLINE bool any(Words bits) { return !hn::AllTrue(WordTag(), hn::Eq(bits, hn::Zero(WordTag()))); }
 
-// Writes several offsets at a time whether or not they exist, which avoids unpredictable branches.
-template <int kCount>
-HWY_INLINE void write_offsets(uint32_t* out, uint32_t base, uint64_t& bits) {
-#pragma GCC unroll 8
-  for (int i = 0; i < kCount; ++i) {
-    uint32_t offset = base + lowest_bit(bits);
-    asm("" : "+r"(offset));  // Keeps the compiler from packing the offsets into vectors, which is slower.
-    out[i] = offset;
-    bits &= bits - 1;
-  }
-}
-
 class StripScanner {
  public:
   StripScanner(std::string_view text, const CsvShape& shape, CsvIndex& index)
@@ -180,12 +168,8 @@ class StripScanner {
   HWY_NOINLINE uint32_t* append_offsets(uint32_t* out, uint32_t base, size_t words) {
     size_t records = 0;
     for (size_t i = 0; i < words; ++i, base += 64) {
-      uint64_t bits = ends_[i];
       records += std::popcount(line_ends_[i]);
-      uint32_t* const end = out + std::popcount(bits);
-      write_offsets<8>(out, base, bits);
-      for (out += 8; out < end; out += 6) write_offsets<6>(out, base, bits);
-      out = end;
+      out = append_bit_offsets(out, base, ends_[i]);
     }
     index_.records += records;
     return out;

@@ -1,11 +1,10 @@
 #include "io/zstd_compressor.h"
 
-#define ZSTD_STATIC_LINKING_ONLY  // For the literals' mode.
-#include <zstd.h>
-
 #include <new>
 
 #include "base/error.h"
+#include "base/settings.h"
+#include "io/field_matcher.h"
 
 namespace wring {
 namespace {
@@ -22,44 +21,66 @@ class ZstdCompressor final : public Compressor {
 
   void compress(std::string_view block, Buffer& out) override {
     const size_t room = ZSTD_compressBound(block.size());
-    const size_t size = ZSTD_compress2(context_.get(), out.prepare(room), room, block.data(), block.size());
+    commit(ZSTD_compress2(context_.get(), out.prepare(room), room, block.data(), block.size()), out);
+  }
+
+  void encode(std::span<const ZSTD_Sequence> matches, std::string_view block, Buffer& out) {
+    const size_t room = ZSTD_compressBound(block.size());
+    ZSTD_CCtx_reset(context_.get(), ZSTD_reset_session_only);
+    commit(ZSTD_compressSequences(context_.get(), out.prepare(room), room, matches.data(), matches.size(),
+                                  block.data(), block.size()),
+           out);
+  }
+
+ private:
+  static void commit(size_t size, Buffer& out) {
     if (ZSTD_isError(size)) throw Error("zstd compression failed: {}", ZSTD_getErrorName(size));
     out.resize(out.size() + size);
   }
 
- private:
   std::unique_ptr<ZSTD_CCtx, size_t (*)(ZSTD_CCtx*)> context_;
 };
 
-// Level 1, adapted to tables: it searches less often, in a larger table. Ids and numbers gain little from
-// that table, so a small one, which is faster, serves for as long as a trial now and then shows it to stay
-// well within a twentieth of the size of zstd's usual level.
+// Matches field by field for as long as a trial now and then shows that to stay well within a twentieth of
+// the size of zstd's usual level. Otherwise it is level 1, searching less often in a larger table.
 class TableCompressor final : public Compressor {
  public:
   TableCompressor() {
-    fast_.set(ZSTD_c_minMatch, 7);
-    fast_.set(ZSTD_c_targetLength, 2);
-    fast_.set(ZSTD_c_literalCompressionMode, ZSTD_ps_enable);
-    use_small_table(false);
+    general_.set(ZSTD_c_minMatch, 7);
+    general_.set(ZSTD_c_targetLength, 2);
+    general_.set(ZSTD_c_hashLog, 15);
+    general_.set(ZSTD_c_literalCompressionMode, ZSTD_ps_enable);
+    encoder_.set(ZSTD_c_blockDelimiters, ZSTD_sf_explicitBlockDelimiters);
+    encoder_.set(ZSTD_c_searchForExternalRepcodes, ZSTD_ps_disable);
+    encoder_.set(ZSTD_c_windowLog, FieldMatcher::kWindowLog);
+    encoder_.set(ZSTD_c_hashLog, ZSTD_HASHLOG_MIN);  // Its table is unused, but cleared for each frame.
   }
 
   void compress(std::string_view block, Buffer& out) override {
-    constexpr size_t kFirstTrial = 8;
+    constexpr size_t kFirstTrial = 4;
     constexpr size_t kBlocksPerTrial = 256;
-    constexpr size_t kTolerablePerMille = 1044;
-    if (blocks_++ % kBlocksPerTrial != kFirstTrial) return fast_.compress(block, out);
-    const size_t start = out.size();
-    ZstdCompressor(ZSTD_CLEVEL_DEFAULT).compress(block, out);
-    Buffer trial;
-    use_small_table(true);
-    fast_.compress(block, trial);
-    use_small_table(trial.size() * 1000 <= (out.size() - start) * kTolerablePerMille);
+    const bool suits =
+        settings().simd && block.size() >= 16 * kKiB && block.size() >> FieldMatcher::kWindowLog == 0;
+    if (suits && blocks_++ % kBlocksPerTrial == kFirstTrial) return compress_with_trial(block, out);
+    if (suits && matches_fields_) return encoder_.encode(matcher_.match(block), block, out);
+    general_.compress(block, out);
   }
 
  private:
-  void use_small_table(bool is_small) { fast_.set(ZSTD_c_hashLog, is_small ? 13 : 15); }
+  void compress_with_trial(std::string_view block, Buffer& out) {
+    constexpr size_t kTolerablePerMille = 1044;
+    const size_t start = out.size();
+    ZstdCompressor(ZSTD_CLEVEL_DEFAULT).compress(block, out);
+    Buffer trial;
+    matcher_.learn(block);
+    encoder_.encode(matcher_.match(block), block, trial);
+    matches_fields_ = trial.size() * 1000 <= (out.size() - start) * kTolerablePerMille;
+  }
 
-  ZstdCompressor fast_{1};
+  ZstdCompressor general_{1};
+  ZstdCompressor encoder_{1};
+  FieldMatcher matcher_;
+  bool matches_fields_ = false;
   size_t blocks_ = 0;
 };
 
