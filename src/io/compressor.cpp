@@ -2,13 +2,9 @@
 
 #include <bzlib.h>
 #include <lz4frame.h>
-#include <lzma.h>
 
 #include <algorithm>
 #include <array>
-#include <atomic>
-#include <mutex>
-#include <new>
 #include <vector>
 
 #include "base/budget.h"
@@ -17,6 +13,7 @@
 #include "base/settings.h"
 #include "io/deflate.h"
 #include "io/framed_sink.h"
+#include "io/xz_compressor.h"
 #include "io/zstd_compressor.h"
 
 namespace wring {
@@ -35,37 +32,6 @@ class Bzip2Compressor final : public Compressor {
                                                 const_cast<char*>(block.empty() ? "" : block.data()),
                                                 block.size(), level, 0, 0);
     if (status != BZ_OK) throw Error("bzip2 compression failed with code {}", status);
-    out.resize(out.size() + size);
-  }
-
- private:
-  int level_;
-};
-
-class XzCompressor final : public Compressor {
- public:
-  explicit XzCompressor(std::optional<int> level) : level_(level.value_or(1)) {}
-
-  void compress(std::string_view block, Buffer& out) override {
-    lzma_options_lzma options;
-    lzma_lzma_preset(&options, level_);
-    options.dict_size = std::clamp<size_t>(block.size(), LZMA_DICT_SIZE_MIN, options.dict_size);
-    lzma_filter filters[] = {{LZMA_FILTER_LZMA2, &options}, {LZMA_VLI_UNKNOWN, nullptr}};
-    // An encoder takes many times its block, so only as many run at once as fit in an eighth of the budget.
-    constexpr uint64_t kEncoderMemory = 16 * kMiB;
-    constexpr size_t kMostEncoders = 1024;
-    static std::vector<std::mutex> slots(
-        std::clamp<size_t>(settings().memory / 8 / kEncoderMemory, 1, kMostEncoders));
-    static std::atomic<size_t> next_slot = 0;
-    const std::lock_guard lock(slots[next_slot++ % slots.size()]);
-    const size_t room = lzma_stream_buffer_bound(block.size());
-
-    size_t size = 0;
-    const lzma_ret status = lzma_stream_buffer_encode(
-        filters, LZMA_CHECK_CRC32, nullptr, reinterpret_cast<const uint8_t*>(block.data()), block.size(),
-        reinterpret_cast<uint8_t*>(out.prepare(room)), &size, room);
-
-    if (status != LZMA_OK) throw Error("xz compression failed with code {}", static_cast<int>(status));
     out.resize(out.size() + size);
   }
 
@@ -116,7 +82,7 @@ constexpr std::array<CodecRow, 7> kCodecs = {{
     {"gzip", ".gz", 0, 9, 192 * kKiB, make_gzip_compressor},
     {"zstd", ".zst", -7, 22, 192 * kKiB, make_zstd_compressor},
     {"bzip2", ".bz2", 1, 9, 600 * kKiB, make<Bzip2Compressor>},
-    {"xz", ".xz", 0, 9, 2 * kMiB, make<XzCompressor>},
+    {"xz", ".xz", 0, 9, 2 * kMiB, make_xz_compressor},
     {"lz4", ".lz4", 1, 12, 128 * kKiB, make<Lz4Compressor>},
     {"zip", ".zip", 0, 9, 192 * kKiB, make_zip_compressor},
 }};
