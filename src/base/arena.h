@@ -68,6 +68,11 @@ class Arena {
 
   // Frees every allocation and keeps the memory for reuse.
   void clear() { rewind(0, nullptr); }
+  // The same, but gives back what allocations larger than a chunk took.
+  void clear_and_trim() {
+    clear();
+    std::erase_if(chunks_, [this](const Buffer& chunk) { return chunk.capacity() > largest_chunk_; });
+  }
   size_t used() const {
     return used_chunks_ == 0 ? 0 : full_bytes_ + (next_ - chunks_[used_chunks_ - 1].data());
   }

@@ -17,6 +17,11 @@ unsigned worker_count();
 // What each of `holders` data-holding steps may keep in memory.
 size_t holder_share(size_t holders);
 
+// What a worker may hold of its input without charging the budget.
+size_t usual_block_size();
+// Whether a record is so large that workers cannot all afford one, or keep the memory that it took.
+bool is_oversized(size_t record_bytes);
+
 // A claim on the transit part, given back on destruction. One thread at a time per object.
 class Reservation {
  public:

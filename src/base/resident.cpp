@@ -4,6 +4,8 @@
 
 #include <cstdio>
 
+#include "base/budget.h"
+#include "base/error.h"
 #include "base/settings.h"
 
 namespace wring {
@@ -21,6 +23,21 @@ bool memory_is_full(size_t bytes) {
   constexpr size_t kProgramItself = 8 * kMiB;
   const uint64_t resident = resident_memory();
   return resident == 0 || resident + bytes > settings().memory / 4 * 3 + kProgramItself;
+}
+
+void require_room_for_copies(size_t record_bytes, size_t copies) {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  constexpr size_t kOverhead = 4096 * kMiB;
+#else
+  constexpr size_t kOverhead = 23 * kMiB;
+#endif
+  if (!is_oversized(record_bytes) ||
+      resident_memory() + copies * record_bytes <= settings().memory + kOverhead)
+    return;
+  throw Error(
+      "a record of {}, with the copies that the steps make of it, does not fit in --memory {}; allow ten "
+      "times its size",
+      format_size(record_bytes), format_size(settings().memory));
 }
 
 }  // namespace wring

@@ -34,6 +34,7 @@ void HeldRows::add(const Batch& batch, const Field* groups, const Field* order, 
     if (place_size > 0) store(key_end, admitted.place(i));
     lane.commit(group_end, key_end, copy_padded(key_end + place_size, line.data, line.size));
   }
+  lane.spill_if_oversized();
 }
 
 void HeldRows::add_stored(std::string_view key, SortRecord record, const Worker& worker) {
@@ -48,7 +49,8 @@ void HeldRows::decode(const SortedMorsel& morsel, Worker& worker, const Take& ta
     auto* lines = worker.arena.array<Field>(rest.size());
     auto* places = place_size_ > 0 ? worker.arena.array<Place>(rest.size()) : nullptr;
     size_t count = 0;
-    for (size_t bytes = 0; count < rest.size() && bytes < byte_limit; ++count) {
+    size_t bytes = 0;
+    for (; count < rest.size() && bytes < byte_limit; ++count) {
       prefetch_ahead(rest, count);
       const std::string_view payload = rest[count].record().payload();
       if (places != nullptr) places[count] = load<Place>(payload.data());
@@ -56,13 +58,14 @@ void HeldRows::decode(const SortedMorsel& morsel, Worker& worker, const Take& ta
       bytes += payload.size();
     }
     const std::span<Column> columns = make_columns(codec_.width(), worker.arena);
-    homes_[worker].clear();
+
     codec_.decode(lines, count, columns, homes_[worker]);
     Batch batch = morsel.frame().with_columns(columns);
     batch.size = count;
     batch.places = places;
     batch.last = count == rest.size();
     take(batch, rest.first(count));
+    is_oversized(bytes) ? homes_[worker].clear_and_trim() : homes_[worker].clear();
     rest = rest.subspan(count);
   } while (!rest.empty());
 }

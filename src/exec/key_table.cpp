@@ -164,7 +164,7 @@ void KeyTable::clear(bool frees) {
   if (frees) *this = KeyTable(row_size_ - sizeof(HashedKey::words));
   if (size_ > 0) slots_.clear();
   size_ = forgotten_ = 0;
-  long_keys_.clear();
+  long_keys_.clear_and_trim();
 }
 
 }  // namespace wring

@@ -2,9 +2,13 @@
 
 #include <atomic>
 
+#include "base/resident.h"
 #include "base/settings.h"
 
 namespace wring {
+namespace {
+constexpr size_t kWriteSize = 256 * kKiB;
+}
 
 Run memory_run(std::span<const SortEntry> entries, size_t chunk_entries) {
   return {[entries, chunk_entries]() mutable {
@@ -27,6 +31,7 @@ Run file_run(std::vector<ChunkExtent> chunks, std::function<void(const ChunkExte
   run.next = [chunks = std::move(chunks), read = std::move(read), memory_of, next = size_t{0}]() mutable {
     if (next == chunks.size()) return RunChunk();
     const ChunkExtent& chunk = chunks[next++];
+    require_room_for_copies(chunk.size, 1);
     auto memory = std::make_shared<Buffer>(memory_of(chunk));
     const std::span entries(reinterpret_cast<SortEntry*>(memory->data()), chunk.records);
     char* record = memory->data() + entries.size_bytes();
@@ -53,11 +58,24 @@ void RunWriter::add(std::span<const SortEntry> entries) {
   for (size_t i = 0; i < entries.size(); ++i) {
     prefetch_ahead(entries, i);
     if (pending_.size() - chunk_start_ >= next_chunk_size_) end_chunk();
-    if (chunk_records_ == 0 && on_chunk_) on_chunk_(entries[i].record());
     const std::string_view bytes = entries[i].record().bytes();
+    if (bytes.size() > kWriteSize) [[unlikely]] {
+      add_alone(entries[i].record());
+      continue;
+    }
+    if (chunk_records_ == 0 && on_chunk_) on_chunk_(entries[i].record());
     pending_.commit(copy_padded(pending_.prepare(bytes.size()), bytes.data(), bytes.size()));
     ++chunk_records_;
   }
+}
+
+// Without a copy.
+void RunWriter::add_alone(SortRecord record) {
+  if (chunk_records_ > 0) end_chunk();
+  flush();
+  if (on_chunk_) on_chunk_(record);
+  chunks_.push_back({append_(record.bytes()), static_cast<uint32_t>(record.bytes().size()), 1});
+  ++stored_chunks_;
 }
 
 std::vector<ChunkExtent> RunWriter::finish() {
@@ -67,7 +85,6 @@ std::vector<ChunkExtent> RunWriter::finish() {
 }
 
 void RunWriter::end_chunk() {
-  constexpr size_t kWriteSize = 256 * kKiB;
   chunks_.push_back({chunk_start_, static_cast<uint32_t>(pending_.size() - chunk_start_), chunk_records_});
   chunk_start_ = pending_.size();
   chunk_records_ = 0;

@@ -45,6 +45,7 @@ class RunWriter {
   std::vector<ChunkExtent> finish();
 
  private:
+  void add_alone(SortRecord record);
   void end_chunk();
   void flush();
 

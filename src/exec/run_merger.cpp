@@ -65,6 +65,13 @@ Entries MergeRange::merge(Arena& arena) const {
   return parts[0];
 }
 
+size_t MergeRange::longest_record() const {
+  size_t longest = 0;
+  for (const RunChunk& slice : slices)
+    longest = std::max(longest, slice.entries.back().record().bytes().size());
+  return longest;
+}
+
 RunMerger::RunMerger(std::vector<Run> runs, bool reads_ahead)
     : reads_ahead_(reads_ahead), cursors_(runs.size()) {
   for (size_t i = 0; i < runs.size(); ++i) {

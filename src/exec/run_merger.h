@@ -18,6 +18,8 @@ struct MergeRange {
   std::vector<size_t> runs_to_read;
 
   std::span<const SortEntry> merge(Arena& arena) const;
+  // Of those that end a slice, as any does that is longer than a chunk.
+  size_t longest_record() const;
 };
 
 class RunMerger {

@@ -30,8 +30,13 @@ class MergeSource final : public Source {
     const MergeRange range = merger_.claim(records_);
     const uint64_t sequence = worker.first_sequence + claimed_++;
     const bool final = ended_ = merger_.done();
-    lock.unlock();
+    // As in a read, the others wait until an oversized record is gone.
+    const size_t longest = range.longest_record();
+    const bool is_huge = is_oversized(longest);
+    if (!is_huge) lock.unlock();
+    require_room_for_copies(longest, 2);
     visit_({range.merge(worker.arena), sequence, final}, worker);
+    if (is_huge) worker.arena = Arena();
     merger_.read_ahead(range);
     return true;
   }
@@ -154,8 +159,14 @@ void SortLane::spill() {
   clear();
 }
 
+void SortLane::spill_if_oversized() {
+  if (count_ != 1 || settings().max_tmp == 0) return;
+  const size_t size = entries()[0].record().bytes().size();
+  if (is_oversized(size) && size > sorter_->lane_memory_) spill();
+}
+
 void SortLane::clear() {
-  records_.clear();
+  records_.clear_and_trim();
   next_ = limit_ = nullptr;
   count_ = with_prefix_ = 0;
 }

@@ -40,6 +40,9 @@ class SortLane {
   using Parts = std::initializer_list<std::string_view>;
   void add(std::string_view group, Parts rest_of_key, Parts payload);
 
+  // Between records. A lane takes one record even if it is larger than its memory, but need not keep it.
+  void spill_if_oversized();
+
   // Once a sorter that keeps a limited number of ungrouped records has enough, it admits only lesser keys.
   bool has_cutoff() const { return !cutoff_.empty(); }
   bool admits(std::string_view key) const { return key < cutoff_; }

@@ -43,7 +43,8 @@ struct InputSpec {
   // An iconv name; the stream is then UTF-8. Without one, `decode_bom` converts UTF-16 that has a mark.
   std::optional<std::string> encoding;
   bool decode_bom = false;
-  bool raw = false;  // Leave containers on.
+  bool raw = false;         // Leave containers on.
+  bool is_counted = false;  // An earlier opening has added its size to the progress bar's total.
 };
 
 struct Stream {

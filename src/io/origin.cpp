@@ -105,7 +105,7 @@ Origin::Origin(const InputSpec& spec) {
   } else {
     name_ = spec.text == "-" ? "standard input" : spec.text;
     file_name_ = spec.text == "-" ? "" : spec.text;
-    prepare_path(spec.text);
+    prepare_path(spec);
   }
   file_name_.erase(0, file_name_.rfind('/') + 1);
   if (is_pipe()) counters().input_size_unknown = true;
@@ -113,7 +113,8 @@ Origin::Origin(const InputSpec& spec) {
 
 Origin::~Origin() { interrupt(); }
 
-void Origin::prepare_path(const std::string& path) {
+void Origin::prepare_path(const InputSpec& spec) {
+  const std::string& path = spec.text;
   struct stat status = {};
   const std::optional<int> inherited = inherited_input(path);
   if ((inherited ? fstat(*inherited, &status) : stat(path.c_str(), &status)) != 0)
@@ -124,7 +125,7 @@ void Origin::prepare_path(const std::string& path) {
   }
   if (S_ISREG(status.st_mode)) {
     path_ = path;
-    counters().stored_bytes_expected += status.st_size;
+    if (!spec.is_counted) counters().stored_bytes_expected += status.st_size;
   } else {
     pipe_ = InputPipe::adopt(open_for_reading(path, name_), name_);
   }

@@ -31,7 +31,7 @@ class Origin : public std::enable_shared_from_this<Origin> {
  private:
   class Reader;
 
-  void prepare_path(const std::string& path);
+  void prepare_path(const InputSpec& spec);
 
   std::string name_;
   std::string file_name_;

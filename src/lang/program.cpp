@@ -2,6 +2,7 @@
 #include "lang/parser.h"
 
 #include "base/message.h"
+#include "base/plan_memory.h"
 
 namespace wring {
 namespace {
@@ -64,6 +65,7 @@ Statement parse_statement(std::span<Token> tokens, const Parameters& parameters)
 
 std::vector<Statement> parse_program(std::string_view text, const Parameters& parameters) {
   std::vector<Token> tokens = join_lines(tokenize(text));
+  charge_tokens(tokens.size());
   std::vector<Statement> statements;
   size_t begin = 0;
   for (size_t i = 0; i <= tokens.size(); ++i) {

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <future>
 
-#include "base/column_memory.h"
+#include "base/plan_memory.h"
 #include "base/settings.h"
 
 namespace wring {

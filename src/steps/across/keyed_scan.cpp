@@ -193,7 +193,7 @@ void KeyedScan::compute_waiting(Driver& driver) {
       compute_rows(0, first_new, heap_);
       if (first_new == batch.size) return;
       compute_rows(first_new, last_new, arena);
-      heap_.clear();
+      heap_.clear_and_trim();
       state = heap_.zeroed(function_->state_size());
       std::fill(states + last_new, states + batch.size, state);
       compute_rows(last_new, batch.size, heap_);
@@ -210,6 +210,7 @@ void KeyedScan::compute_waiting(Driver& driver) {
 }
 
 void KeyedScan::emit_computed(Driver& driver) {
+  heap_ = Arena();
   struct Delivery final : Consumer {
     KeyedScan* scan;
     explicit Delivery(KeyedScan* owner) : scan(owner) {}

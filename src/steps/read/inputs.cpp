@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/message.h"
+#include "base/plan_memory.h"
 #include "data/character.h"
 #include "io/url.h"
 
@@ -74,6 +75,11 @@ std::vector<ReadInput> open_inputs(const ReadRequest& request) {
     std::shared_ptr<Input> input = open_input(spec);
     const bool is_pipe = is_stdin || input->is_pipe();
     std::string name = is_stdin ? "standard input" : is_url(text) ? without_password(text) : text;
+    if (!is_pipe) {
+      charge_input_file(text.size());
+      input.reset();
+      spec.is_counted = true;
+    }
     inputs.push_back({std::move(spec), std::move(name), std::move(input), is_pipe});
   };
   for (const std::string& pattern : request.paths) {

@@ -9,7 +9,7 @@ namespace wring {
 struct ReadInput {
   InputSpec spec;
   std::string name;
-  std::shared_ptr<Input> opened;  // Until it is first used.
+  std::shared_ptr<Input> opened;  // A pipe, until it is first used.
   bool is_pipe = false;           // So it can be read only once.
   Place place = kNowhere;
 

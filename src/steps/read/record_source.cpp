@@ -41,9 +41,6 @@ class MissingGrid final : public Grid {
   uint64_t sizes_ = 0;
 };
 
-// What a worker may hold without charging the budget.
-size_t usual_block_size() { return std::max(settings().block_size * 2, 512 * kKiB); }
-
 }  // namespace
 
 RecordSource::RecordSource(Tables& tables, const ReadRequest& request, bool needs_places, Consumer* rejects)
@@ -76,7 +73,7 @@ bool RecordSource::produce(Worker& worker, Consumer& out) {
   turnstile_.enter(sequence);
   take_turn(*claim, block, outcome, worker.arena);
   // Workers cannot all afford a huge record at once, so the others wait until this one is gone.
-  const bool is_huge = block.size() > std::max(usual_block_size(), Reservation::limit() / blocks_.size() / 4);
+  const bool is_huge = is_oversized(block.size());
   const auto leave = [&] {
     if (leftover_.size() <= usual_block_size()) reservation_.shrink(reservation_.size());
     turnstile_.leave(sequence);

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/column_memory.h"
 #include "base/message.h"
+#include "base/plan_memory.h"
 #include "format/stored_stream.h"
 #include "io/read_ahead.h"
 
@@ -75,7 +75,7 @@ void Tables::settle_on_all() {
 
 // A pipe is stored if its columns cannot be known without reading past records.
 void Tables::survey_pipe(Cursor& cursor) {
-  std::deque<Stream> stored;
+  std::list<Stream> stored;
   while (std::optional<Stream> stream = next_stream(cursor)) {
     auto bytes = std::make_unique<Lookahead>(std::move(stream->bytes));
     const InputFormat* format =

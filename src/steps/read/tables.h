@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <list>
 #include <map>
 
 #include "steps/read.h"
@@ -35,8 +36,8 @@ class Tables {
   struct Cursor {
     ReadPiece piece;
     std::shared_ptr<Input> input = {};
-    std::deque<std::shared_ptr<Table>> tables = {};
-    std::deque<Stream> streams = {};
+    std::list<std::shared_ptr<Table>> tables = {};  // Not deques, which take memory when empty.
+    std::list<Stream> streams = {};
     std::exception_ptr failure = {};
     bool ended = false;
   };

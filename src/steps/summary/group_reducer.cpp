@@ -59,7 +59,9 @@ GroupReducer::Group* GroupReducer::absorb_whole_groups(Entries entries, Group* o
 
 GroupReducer::OpenGroup GroupReducer::open_group(Entries entries) const {
   OpenGroup open{{}, std::make_unique<Arena>(), std::string(entries.back().record().key())};
-  open.group = start_group(SortRecord(open.heap->copy(entries[0].record().bytes()).data()), *open.heap);
+  open.group = start_group(entries[0].record(), *open.heap);
+  open.group.order_key = open.heap->copy(open.group.order_key);
+  open.group.key = open.heap->copy(open.group.key);
   absorb(open.group, entries, true, *open.heap);
   return open;
 }
@@ -67,7 +69,7 @@ GroupReducer::OpenGroup GroupReducer::open_group(Entries entries) const {
 // Only the morsel's first group can have begun earlier, so only it waits for its turn. `groups` has room for
 // two more before it.
 std::span<const GroupReducer::Group> GroupReducer::absorb_morsel(const SortedMorsel& morsel, Group* groups,
-                                                                 Worker& worker) {
+                                                                 Closed& closed, Worker& worker) {
   if (morsel.entries.empty()) return {};
 
   const GroupEdges edges = morsel.edges();
@@ -77,8 +79,6 @@ std::span<const GroupReducer::Group> GroupReducer::absorb_morsel(const SortedMor
   OpenGroup last = edges.last.empty() ? OpenGroup() : open_group(edges.last);
   for (size_t i = 0; i < first.size(); ++i) prefetch_ahead(first, i);
 
-  Closed& closed = closed_[worker];
-  closed.clear();
   in_order(turnstile_, morsel.frame(), [&] {
     if (open_.heap != nullptr && open_.group.order_key == first[0].record().group()) {
       absorb(open_.group, first, first[0].record().key() != open_.last_key, *open_.heap);
@@ -126,9 +126,11 @@ Batch GroupReducer::finish(std::span<const Group> groups, const Batch& frame, Ar
   return batch;
 }
 
-Batch GroupReducer::reduce(const SortedMorsel& morsel, Worker& worker) {
+void GroupReducer::reduce(const SortedMorsel& morsel, Worker& worker,
+                          const std::function<void(Batch)>& take) {
+  Closed closed;
   Group* const room = worker.arena.array<Group>(morsel.entries.size() + 3) + 2;
-  return finish(absorb_morsel(morsel, room, worker), morsel.frame(), worker.arena);
+  take(finish(absorb_morsel(morsel, room, closed, worker), morsel.frame(), worker.arena));
 }
 
 }  // namespace wring

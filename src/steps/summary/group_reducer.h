@@ -11,9 +11,8 @@ class GroupReducer {
  public:
   explicit GroupReducer(const SummaryLayout& layout) : layout_(layout) {}
 
-  // The columns are the grouping's type, the keys and the aggregates. They stay valid until the worker's next
-  // call.
-  Batch reduce(const SortedMorsel& morsel, Worker& worker);
+  // The columns are the grouping's type, the keys and the aggregates.
+  void reduce(const SortedMorsel& morsel, Worker& worker, const std::function<void(Batch)>& take);
 
  private:
   struct Group {
@@ -37,13 +36,13 @@ class GroupReducer {
   Entries absorb(const Group& group, Entries entries, bool first_is_new, Arena& heap) const;
   Group* absorb_whole_groups(Entries entries, Group* out, Arena& heap) const;
   OpenGroup open_group(Entries entries) const;
-  std::span<const Group> absorb_morsel(const SortedMorsel& morsel, Group* groups, Worker& worker);
+  std::span<const Group> absorb_morsel(const SortedMorsel& morsel, Group* groups, Closed& closed,
+                                       Worker& worker);
   Batch finish(std::span<const Group> groups, const Batch& frame, Arena& arena) const;
 
   const SummaryLayout& layout_;
   Turnstile turnstile_;
   OpenGroup open_;
-  PerWorker<Closed> closed_;
 };
 
 }  // namespace wring

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "base/resident.h"
 #include "data/order_key.h"
 
 namespace wring {
@@ -164,6 +165,7 @@ void GroupTables::flush_states(size_t grouping, SortLane& lane) {
       save_state(groups.state(first + count));
       starts[++count] = saved_.size();
     }
+    require_room_for_copies(saved_.size(), 1);
     for (size_t i = 0; i < count; ++i) {
       const std::string_view key = groups.key(first + i);
       const size_t size = starts[i + 1] - starts[i];
@@ -206,7 +208,9 @@ void GroupTables::flush_values(SortLane& lane) {
 void GroupTables::make_room(SortLane& lane) {
   if (memory() <= limit_) return;
   flush_values(lane);
-  if (memory() <= limit_ / 2 || size() <= tables_.size()) return;
+  // A lone group would be back at once, but every table cannot keep one that is huge.
+  const bool keeps_lone_group = size() <= tables_.size() && (key_fields_.empty() || !is_oversized(memory()));
+  if (memory() <= limit_ / 2 || keeps_lone_group) return;
   has_overflowed_ = true;
   flush(lane);
 }
@@ -218,7 +222,9 @@ void GroupTables::flush(SortLane& lane) {
     tables_[g].groups.clear(layout_.has_many_tables());
     tables_[g].order_keys = {};
   }
-  heap_.clear();
+  heap_.clear_and_trim();
+  if (is_oversized(saved_.capacity())) saved_ = Buffer();
+  lane.spill_if_oversized();
 }
 
 }  // namespace wring

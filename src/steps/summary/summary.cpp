@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "base/column_memory.h"
 #include "base/message.h"
+#include "base/plan_memory.h"
 #include "exec/ordinal.h"
 #include "exec/sorting_operator.h"
 #include "steps/parsers.h"
@@ -187,12 +187,13 @@ class Summary final : public SortingOperator {
     GroupReducer reducer(layout_);
     sorter_.set_memory(memory_);
     sorter_.drain(driver, *out_, [&](const SortedMorsel& morsel, Worker& worker) {
-      Batch groups = reducer.reduce(morsel, worker);
-      const std::span<Column> columns = make_columns(outputs_.size(), worker.arena);
-      on_valid_prefix(groups, [&] {
-        for (size_t i = 0; i < columns.size(); ++i) columns[i] = outputs_[i]->column(groups, worker.arena);
+      reducer.reduce(morsel, worker, [&](Batch groups) {
+        const std::span<Column> columns = make_columns(outputs_.size(), worker.arena);
+        on_valid_prefix(groups, [&] {
+          for (size_t i = 0; i < columns.size(); ++i) columns[i] = outputs_[i]->column(groups, worker.arena);
+        });
+        out_->consume(groups.with_columns(columns), worker);
       });
-      out_->consume(groups.with_columns(columns), worker);
     });
   }
 

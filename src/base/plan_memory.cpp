@@ -1,0 +1,45 @@
+#include "base/plan_memory.h"
+
+#include <algorithm>
+#include <atomic>
+#include <utility>
+
+#include "base/error.h"
+#include "base/settings.h"
+
+namespace wring {
+namespace {
+
+constexpr size_t kPlanAllowance = 12 * kMiB;
+
+std::atomic<size_t> charged_for_plan = 0;
+
+void charge_plan(size_t bytes, const char* what, const char* rule) {
+  charged_for_plan += bytes;
+  if (plan_memory() <= settings().memory / 2) return;
+  throw Error("{} not fit in --memory {}; allow about {}", what, format_size(settings().memory), rule);
+}
+
+}  // namespace
+
+void charge_columns(size_t columns, size_t bytes_each) {
+  charge_plan(columns * bytes_each, "so many columns do", "2K for each column and each aggregate");
+}
+
+void charge_tokens(size_t tokens) {
+  constexpr size_t kBytesPerToken = 450;
+  static size_t longest_program = 0;
+  const size_t before = std::exchange(longest_program, std::max(longest_program, tokens));
+  charge_plan((longest_program - before) * kBytesPerToken, "so long a program does",
+              "2K for each term, or join a file in place of a long list");
+}
+
+void charge_input_file(size_t name_size) {
+  constexpr size_t kBytesPerFile = 330;
+  constexpr size_t kCopiesOfName = 4;
+  charge_plan(kBytesPerFile + kCopiesOfName * name_size, "so many input files do", "1K for each file");
+}
+
+size_t plan_memory() { return std::max<size_t>(charged_for_plan, kPlanAllowance) - kPlanAllowance; }
+
+}  // namespace wring

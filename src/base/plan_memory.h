@@ -1,0 +1,17 @@
+// A run takes memory before any record does: for its program, its columns and its list of files. That is
+// estimated as they become known, and comes out of the share of the steps that hold data.
+#pragma once
+
+#include <cstddef>
+
+namespace wring {
+
+// Each throws an Error that names --memory if the run no longer fits.
+void charge_columns(size_t columns, size_t bytes_each);
+void charge_tokens(size_t tokens);  // Only the longest program counts, as one is kept at a time.
+void charge_input_file(size_t name_size);
+
+// What has been charged beyond the program's own allowance.
+size_t plan_memory();
+
+}  // namespace wring
