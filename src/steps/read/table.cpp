@@ -8,7 +8,7 @@
 namespace wring {
 namespace {
 
-constexpr std::chrono::seconds kLongestHoldBack{1};
+constexpr std::chrono::seconds kLongestHoldBack{2};
 
 class ScrubbedSource final : public ByteSource {
  public:
