@@ -10,7 +10,6 @@
 #include "format/input_formats.h"
 #include "format/line_ends.h"
 #include "format/mainframe_numbers.h"
-
 #include "format/trim_fields.h"
 
 namespace wring {
@@ -60,7 +59,9 @@ class FixedScanner final : public Scanner {
       : options_(opening.options),
         layout_(*options_.layout),
         decoder_(*options_.decoder),
-        framer_(layout_, decoder_.is_ebcdic(), opening) {
+        framer_(layout_, decoder_.is_ebcdic(), opening),
+        longest_record_(layout_.framing == RecordLayout::Framing::lines_or_fixed ? layout_.record_size
+                                                                                 : SIZE_MAX) {
     heading = std::move(given);
     for (const FixedField& field : layout_.fields)
       heading.columns.push_back({field.name, {}, field.type != Type::text});
@@ -108,7 +109,15 @@ class FixedScanner final : public Scanner {
     for (size_t row = 0; row < frames.size() && !builder.stopped(); ++row) {
       const Frame frame = frames[row];
       const bool is_record = is_plainly_record(frame) || !set_aside(frame, builder);
-      if (is_record && flaws[row].kind != Flaw::Kind::none) {
+      if (is_record && runs_on(*grid, row, frame)) {
+        builder.add_bad(frame.text,
+                        fmt::format("a line that goes on past the copybook's {}",
+                                    plural(longest_record_, layout_.counts_chars ? "character" : "byte")),
+                        fmt::format("say lrecl={} if the records have no line ends, or unit=chars if sizes "
+                                    "count characters, or end the copybook with a FILLER",
+                                    longest_record_),
+                        false);
+      } else if (is_record && flaws[row].kind != Flaw::Kind::none) {
         reject(*grid, row, frame.text, flaws[row], builder);
       } else if (is_record) {
         if (const size_t to = builder.records(); to != row) {
@@ -214,8 +223,15 @@ class FixedScanner final : public Scanner {
 
   bool is_plainly_record(const Frame& frame) const {
     return frame.fault == nullptr && frame.text.size() >= layout_.record_size &&
-           options_.csv.dialect.comment.empty() &&
+           frame.text.size() <= longest_record_ && options_.csv.dialect.comment.empty() &&
            (frame.text.front() != decoder_.space() || frame.text.back() != decoder_.space());
+  }
+
+  bool runs_on(const FixedGrid& grid, size_t row, const Frame& frame) const {
+    if (frame.text.size() <= longest_record_) return false;
+    const std::string_view rest =
+        grid.cut(row, {.name = {}, .offset = longest_record_, .size = frame.text.size()}).bytes;
+    return std::ranges::any_of(rest, [](unsigned char byte) { return byte > ' '; });
   }
 
   // True if the frame is no record, whatever its fields hold.
@@ -282,6 +298,7 @@ class FixedScanner final : public Scanner {
   const RecordLayout& layout_;
   const FieldDecoder& decoder_;
   Framer framer_;
+  size_t longest_record_;  // A copybook, unlike fixed=, describes all of it.
 };
 
 // skip= counts records, of whatever kind.

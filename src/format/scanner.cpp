@@ -27,8 +27,8 @@ size_t Scanner::guess_cut(std::string_view window, uint64_t /*offset*/) const {
 
 void ScanBuilder::add_bad(std::string_view text, std::string_view reason, std::string_view cure,
                           bool rejectable) {
-  bad_.push_back(
-      {records(), static_cast<uint32_t>(scan_.lines), text, arena_.copy(reason), cure, rejectable});
+  bad_.push_back({records(), static_cast<uint32_t>(scan_.lines), text, arena_.copy(reason), arena_.copy(cure),
+                  rejectable});
   stopped_ = stops_at_bad_ || !rejectable;
 }
 
