@@ -48,7 +48,7 @@ Shown shown_as(const SasVariable& variable) {
                            " DATE DAY DOWNAME JULDAY JULIAN MONNAME MONTH MONYY QTR QTRR WEEKDATE WEEKDATX "
                            "WEEKDAY WEEKU WEEKV WEEKW "
                            "WORDDATE WORDDATX YEAR YYMON MINGUO NENGO ") ||
-                       starts_as({"DDMMYY", "MMDDYY", "YYMM", "MMYY", "YYQ", "NLDATE", "EURDF"});
+                       starts_as({"DDMMYY", "MMDDYY", "YYMM", "MMYY", "YYQ", "YYWEEK", "NLDATE", "EURDF"});
   return is_date ? Shown::date : Shown::number;
 }
 
@@ -57,10 +57,12 @@ Field format_value(double value, Shown shown, Arena& arena) {
   constexpr double kLargestSeconds = 1e12;
   if (!std::isfinite(value)) return {};
   if (shown != Shown::number && std::abs(value) < kLargestSeconds) {
-    const double seconds = std::floor(value + 0.5e-6);
+    const bool is_negative_time = shown == Shown::time && value < 0;
+    const double size = is_negative_time ? -value : value;
+    const double seconds = std::floor(size + 0.5e-6);
     const auto whole = static_cast<int64_t>(seconds);
     const auto nanoseconds =
-        static_cast<uint32_t>(std::clamp(std::round((value - seconds) * 1e6), 0.0, 999999.0)) * 1000;
+        static_cast<uint32_t>(std::clamp(std::round((size - seconds) * 1e6), 0.0, 999999.0)) * 1000;
     char* const begin = arena.text(kMaxDatetimeSize);
     char* end = begin;
     if (shown == Shown::date && is_writable_day(whole + kSasEpochDay)) {
@@ -68,8 +70,12 @@ Field format_value(double value, Shown shown, Arena& arena) {
     } else if (shown == Shown::datetime &&
                is_writable_day(static_cast<int64_t>(std::floor(seconds / kSecondsPerDay)) + kSasEpochDay)) {
       end = write_datetime(begin, whole + kSasEpochDay * kSecondsPerDay, nanoseconds);
-    } else if (shown == Shown::time && whole >= 0 && whole < 100 * 3600) {
-      end = write_time(begin, static_cast<uint32_t>(whole), nanoseconds);
+    } else if (shown == Shown::time) {
+      // It may be a duration.
+      constexpr int64_t kHundredHours = int64_t{100} * 3600;
+      if (is_negative_time) *end++ = '-';
+      if (whole >= kHundredHours) end = fmt::format_to(end, "{}", whole / kHundredHours);
+      end = write_time(end, static_cast<uint32_t>(whole % kHundredHours), nanoseconds);
     }
     arena.shrink_to(end);
     if (end > begin) return {begin, static_cast<size_t>(end - begin)};

@@ -17,6 +17,14 @@ namespace {
 constexpr LazyLibrary kReadStat{"libreadstat.so.1", "reading SAS files"};
 #define READSTAT(function) WRING_LAZY(kReadStat, readstat_##function)
 
+constexpr size_t kCard = 80;
+
+// What fills a transport file's last record.
+bool is_padding(std::string_view bytes) {
+  return bytes.size() < kCard &&
+         std::ranges::all_of(bytes, [](char byte) { return byte == ' ' || byte == 0; });
+}
+
 // One pass of ReadStat over a file. Exceptions must not cross its C frames, so they are kept until it
 // returns.
 class Pass {
@@ -84,6 +92,7 @@ class Pass {
   // ReadStat asks for a transport file's rows one by one.
   ssize_t read(char* out, size_t size) {
     const uint64_t left = file_.bytes.size() - position_;
+    const bool is_short = size > left;
     size = std::min<uint64_t>(size, left);
     if (position_ < window_start_ || position_ + size > window_start_ + window_.size()) {
       window_start_ = position_;
@@ -92,6 +101,8 @@ class Pass {
     }
     window_.view().copy(out, size, position_ - window_start_);
     position_ += size;
+    if (is_short && file_.is_transport && take != nullptr && !is_padding({out, size}))
+      throw Error("{}: is cut short: it ends inside an observation", printable(file_.name));
     return static_cast<ssize_t>(size);
   }
 
@@ -105,7 +116,6 @@ class Pass {
 
 // ReadStat would take a cut for the end, and a second data set's header for rows of the first.
 void check_transport_file(const SasFile& file) {
-  constexpr size_t kCard = 80;
   const uint64_t size = file.bytes.size();
   if (size % kCard != 0)
     throw Error("{}: is cut short: a transport file is made of whole 80-byte records", printable(file.name));

@@ -203,8 +203,12 @@ std::string sas_file(bool is_transport) {
   });
   readstat_variable_t* name = READSTAT(add_variable)(writer, "NAME", READSTAT_TYPE_STRING, 8);
   std::vector<std::pair<readstat_variable_t*, double>> numbers;
-  for (const auto& [format, value] :
-       {std::pair("BEST", -2.5), {"DATE", 23406}, {"DATETIME", -0.75}, {"TIME", 3661}}) {
+  for (const auto& [format, value] : {std::pair("BEST", -2.5),
+                                      {"DATE", 23406},
+                                      {"DATETIME", -0.75},
+                                      {"TIME", 3661},
+                                      {"HHMM", -360061.5},
+                                      {"YYWEEKU", 23406}}) {
     numbers.emplace_back(READSTAT(add_variable)(writer, format, READSTAT_TYPE_DOUBLE, 8), value);
     READSTAT(variable_set_format)(numbers.back().first, format);
   }
@@ -228,12 +232,19 @@ TEST_F(Reading, SasFilesAreKnownByContentAndGiveIsoDates) {
     const std::string bytes = sas_file(is_transport);
     const TempFile file(bytes);
     const std::string expected =
-        "1<a><-2.5><2024-01-31><1959-12-31T23:59:59.25><01:01:01>2<b><><><><> skipped 0";
+        "1<a><-2.5><2024-01-31><1959-12-31T23:59:59.25><01:01:01><-100:01:01.5><2024-01-31>2<b><><><><><><> "
+        "skipped 0";
     EXPECT_EQ(pump(*bind_read({file.path()}, "")), expected);
     EXPECT_EQ(pump(*bind_read({}, "cmd 'cat " + file.path() + "'")), expected);
     const TempFile cut(bytes.substr(0, bytes.size() - 30));
     EXPECT_THROW(bind_read({cut.path()}, ""), Error);
   }
+}
+
+TEST_F(Reading, ATransportFileCutBetweenItsRecordsIsAnError) {
+  const std::string bytes = sas_file(true);
+  const TempFile cut(bytes.substr(0, bytes.size() - 80));
+  EXPECT_TRUE(pump(*bind_read({cut.path()}, "")).ends_with("is cut short: it ends inside an observation"));
 }
 
 TEST(DecimalMarks, OnlyWhatCannotBeGroupingShowsOne) {
