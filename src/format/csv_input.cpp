@@ -126,8 +126,10 @@ class CsvScanner final : public Scanner {
           record.text, fmt::format("{} instead of {}", plural(record.fields, "field"), shape_.width),
           std::all_of(record.text.begin(), record.text.end(), is_odd) ? kScrub
           : is_short                                                  ? "short=missing fills in short records"
-                     : "a field that holds the separator needs quotes, delimiter= names another "
-                       "separator, skip= passes over titles");
+          : shape_.width == 1
+              ? "skip= passes over titles, delimiter= with a separator that the file lacks reads one column"
+              : "a field that holds the separator needs quotes, delimiter= names another "
+                "separator, skip= passes over titles");
     }
     const std::string column = record.trouble_field < shape_.width
                                    ? "column " + printable(heading.columns[record.trouble_field].name)
@@ -164,6 +166,7 @@ std::unique_ptr<Scanner> open_separated(const Opening& opening, char usual_delim
     options.seeks_decimal_mark = true;
   }
   CsvLayout layout = detect_csv(opening.bytes, opening.name, options);
+  layout.mark_may_follow = layout.mark_may_follow && opening.mark_is_written;
   std::unique_ptr<ByteSource> watched = watch_first_rows(opening.bytes, opening.name, options, layout);
   auto scanner = std::make_unique<CsvScanner>(std::move(layout), opening.options);
   scanner->heading.converted = std::move(watched);

@@ -32,7 +32,14 @@ class DelimitedEncoder : public Encoder {
     if (ends != nullptr) find_record_ends(out.view(), start, ends);
   }
 
-  std::string header() override { return header_ ? encode_names(*this, schema_) : ""; }
+  std::string header() override {
+    if (!header_) return "";
+    std::string line = encode_names(*this, schema_);
+    // A lone name shows no separator, so one inside it would be taken for the file's.
+    if (schema_.size() == 1 && line[0] != '"' && line.find_first_of(",;\t|") != std::string::npos)
+      line.insert(line.find_first_of("\r\n"), "\"").insert(0, "\"");
+    return line;
+  }
 
  protected:
   const Schema& schema_;

@@ -39,6 +39,8 @@ struct Opening {
   // or else whether to find them in the whole stream, using it up, rather than in its first records.
   bool surveys = false;
   Patience patience = {};
+  // Whether the decimal mark can show in the output, and not only decide what is a number.
+  bool mark_is_written = false;
 };
 
 struct Heading {
@@ -48,7 +50,8 @@ struct Heading {
   bool has_doubtful_mark = false;    // It did not, yet holds a number that depends on it.
   uint64_t bytes = 0;                // What opening consumed.
   uint64_t lines = 0;
-  uint64_t lines_skipped = 0;  // Unasked, so a note tells of them.
+  uint64_t lines_skipped = 0;    // Unasked, so a note tells of them.
+  bool keys_may_follow = false;  // The columns are those of only the first records.
   // What the scanner is to be given instead of the rest of the stream, if that is converted or watched.
   std::unique_ptr<ByteSource> converted = {};
 };
