@@ -29,9 +29,13 @@ std::optional<size_t> Schema::find(std::string_view name) const {
   return found;
 }
 
+const char* Schema::where_sought() const {
+  return keys_may_follow ? " in the first records (for later keys, say read union=true or names=)" : "";
+}
+
 size_t Schema::index_of(std::string_view name, Span span) const {
   if (const auto index = find(name)) return *index;
-  throw ProgramError(span, "no column named {}{}", printable(name),
+  throw ProgramError(span, "no column named {}{}{}", printable(name), where_sought(),
                      columns.empty() ? ": the input is empty" : suggest(name, names()));
 }
 

@@ -21,6 +21,7 @@ struct Schema {
   // The first input's, which standard output and .csv files keep.
   char delimiter = ',';
   char decimal_mark = '.';
+  bool keys_may_follow = false;  // The columns are the keys of only the first JSON records.
 
   size_t size() const { return columns.size(); }
   const ColumnInfo& operator[](size_t index) const { return columns[index]; }
@@ -28,6 +29,8 @@ struct Schema {
 
   // An exact match, or else the only match that ignores case.
   std::optional<size_t> find(std::string_view name) const;
+  // What follows "no column named x" in a message.
+  const char* where_sought() const;
   // As find(), but an unknown name is a ProgramError that suggests the nearest.
   size_t index_of(std::string_view name, Span span) const;
   bool has_exactly(std::string_view name) const;

@@ -133,7 +133,7 @@ void throw_unknown_column(const ast::Expr& column, const Schema& schema, bool co
   if (schema.size() == 0) throw ProgramError(column.span, "no column named {}: the input is empty", name);
   const std::string hint = column_hint(column.text, schema);
   const bool suggest_quotes = compared && hint.find("is_missing(x)") == std::string::npos;
-  throw ProgramError(column.span, "no column named {}{}{}", name,
+  throw ProgramError(column.span, "no column named {}{}{}{}", name, schema.where_sought(),
                      suggest_quotes ? "; text goes in quotes, as in " + show(column.text) : "", hint);
 }
 

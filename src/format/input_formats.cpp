@@ -32,11 +32,11 @@ const InputFormat* format_of_name(std::string_view file_name) {
   return found == std::end(kFormats) ? nullptr : found;
 }
 
-const InputFormat& format_of_content(Lookahead& bytes) {
+const InputFormat& format_of_content(Lookahead& bytes, uint64_t skip) {
   for (const InputFormat& format : kFormats) {
     if (format.recognises != nullptr && format.recognises(bytes)) return format;
   }
-  return kFormats[0];
+  return *format_of_name(skip > 0 && is_json_below(bytes, skip) ? ".jsonl" : ".csv");
 }
 
 }  // namespace wring

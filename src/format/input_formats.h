@@ -21,8 +21,8 @@ std::span<const InputFormat> input_formats();
 
 // Null if the name does not tell.
 const InputFormat* format_of_name(std::string_view file_name);
-// CSV, unless another format recognises the bytes.
-const InputFormat& format_of_content(Lookahead& bytes);
+// CSV, unless another format recognises the bytes, or JSON follows the lines that skip= names.
+const InputFormat& format_of_content(Lookahead& bytes, uint64_t skip = 0);
 
 std::unique_ptr<Scanner> open_csv(const Opening& opening);
 std::unique_ptr<Scanner> open_tsv(const Opening& opening);
@@ -33,6 +33,7 @@ std::unique_ptr<Scanner> open_fixed(const Opening& opening);
 std::unique_ptr<Scanner> open_sas7bdat(const Opening& opening);
 std::unique_ptr<Scanner> open_xpt(const Opening& opening);
 bool is_json(Lookahead& bytes);
+bool is_json_below(Lookahead& bytes, uint64_t lines);
 bool is_sas7bdat(Lookahead& bytes);
 bool is_xpt(Lookahead& bytes);
 

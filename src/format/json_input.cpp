@@ -82,7 +82,10 @@ class JsonScanner final : public Scanner {
          builder.pass(item.size, item.lines)) {
       members.truncate(0);
       if (item.fault != nullptr) {
-        builder.add_bad(item.text, item.fault, "the file may be cut short or damaged", false);
+        builder.add_bad(item.text, item.fault,
+                        "wring reads objects, alone or in one array, so the file has another shape, or is "
+                        "cut short or damaged",
+                        false);
       } else if (item.text.empty() || (!comment_.empty() && item.text.starts_with(comment_))) {
         if (framing_ == JsonFraming::lines) builder.add_skipped(item.text.empty());
       } else if (const char* problem = parse_json_object(item.text, members, arena)) {
@@ -144,7 +147,7 @@ class JsonScanner final : public Scanner {
 
 // The offset of the first byte from `at` on that is no space, if there is one nearby.
 std::optional<size_t> next_token(Lookahead& bytes, size_t at) {
-  for (; at < 4 * kKiB && bytes.peek(at + 1).size() > at; ++at) {
+  for (const size_t end = at + 4 * kKiB; at < end && bytes.peek(at + 1).size() > at; ++at) {
     if (std::string_view(kJsonSpace).find(bytes.buffered()[at]) == std::string_view::npos) return at;
   }
   return std::nullopt;
@@ -162,7 +165,8 @@ JsonFraming pass_to_records(Lookahead& bytes, Heading& heading) {
   if (bytes.buffered()[*first] != '{') return JsonFraming::lines;
   const std::string_view line = StreamStart(bytes).line(*first, kSampledBytes).text;
   const char last = line[line.find_last_not_of(kJsonSpace)];
-  return last == '{' || last == ',' || last == '[' ? JsonFraming::objects : JsonFraming::lines;
+  const bool spans_lines = last == '{' || last == ',' || last == '[';
+  return spans_lines || starts_with_two_objects(line) ? JsonFraming::objects : JsonFraming::lines;
 }
 
 // Bad records give no keys here; the scan reports them in their turn.
@@ -185,6 +189,7 @@ class KeySampler {
           return std::move(columns_);
         add_keys(item.text);
       }
+      has_seen_all_ = at_end;
       if (at_end || text.size() - taken > longest) return std::move(columns_);
       if (opening_.surveys) {
         stream_.pass(taken, 0);
@@ -194,6 +199,8 @@ class KeySampler {
       if (!stream_.more_within(columns_.empty() ? Patience() : opening_.patience)) return std::move(columns_);
     }
   }
+
+  bool has_seen_all() const { return has_seen_all_; }
 
  private:
   void add_keys(std::string_view record) {
@@ -220,14 +227,23 @@ class KeySampler {
   StreamStart stream_;
   Arena arena_;
   size_t records_ = 0;
+  bool has_seen_all_ = false;
   std::vector<ColumnInfo> columns_;
   std::unordered_map<std::string, size_t> index_of_;
 };
 
 }  // namespace
 
-bool is_json(Lookahead& bytes) {
-  const std::optional<size_t> first = next_token(bytes, starts_with(bytes, kUtf8Mark) ? kUtf8Mark.size() : 0);
+bool is_json(Lookahead& bytes) { return is_json_below(bytes, 0); }
+
+bool is_json_below(Lookahead& bytes, uint64_t lines) {
+  size_t start = starts_with(bytes, kUtf8Mark) ? kUtf8Mark.size() : 0;
+  StreamStart stream(bytes);
+  for (; lines > 0; --lines) {
+    const size_t next = stream.line(start, kSampledBytes).next;
+    if (std::exchange(start, next) == next) return false;
+  }
+  const std::optional<size_t> first = next_token(bytes, start);
   const char opener = first ? bytes.buffered()[*first] : ' ';
   const std::optional<size_t> second =
       opener == '{' || opener == '[' ? next_token(bytes, *first + 1) : std::nullopt;
@@ -240,8 +256,9 @@ std::unique_ptr<Scanner> open_json(const Opening& opening) {
   const JsonFraming framing = pass_to_records(opening.bytes, heading);
   for (const std::string& name : opening.options.csv.names) heading.columns.push_back({name, {}, true});
   if (heading.columns.empty()) {
-    heading.columns =
-        opening.settled != nullptr ? opening.settled->columns : KeySampler(opening, framing).run();
+    KeySampler sampler(opening, framing);
+    heading.columns = opening.settled != nullptr ? opening.settled->columns : sampler.run();
+    heading.keys_may_follow = !sampler.has_seen_all();
   }
   return std::make_unique<JsonScanner>(framing, std::move(heading), opening.options.csv);
 }

@@ -41,6 +41,11 @@ size_t object_size(std::string_view padded) {
 
 }  // namespace
 
+bool starts_with_two_objects(std::string_view padded) {
+  const size_t size = object_size(padded);
+  return size > 0 && padded.substr(after_space(padded, size)).starts_with('{');
+}
+
 JsonCursor::Item JsonCursor::next_line() {
   const LineCursor::Line line = lines_.next();
   return {line.text.substr(after_space(line.text, 0)), line.size, 1};

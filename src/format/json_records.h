@@ -7,9 +7,12 @@ namespace wring {
 
 enum class JsonFraming : uint8_t {
   lines,    // An object on each line.
-  objects,  // Objects that span lines, one after another.
+  objects,  // Objects one after another, whatever the lines.
   array,    // The elements of an array, whose opening bracket is already passed.
 };
+
+// `padded` starts with a brace.
+bool starts_with_two_objects(std::string_view padded);
 
 class JsonCursor {
  public:

@@ -104,8 +104,12 @@ void Plan::bind(const Node& node) {
   constexpr size_t kBytesPerColumn = 120;
   charge_columns(schema_of(node.input).size() + schema_of(node.other).size(),
                  kBytesPerColumn * (node.step.holds_data ? 2 : 1));
-  step.op = node.step.bind({schema_of(node.input), schema_of(node.other), memory_share(), node.distributed,
-                            node.step.flow == Step::Flow::source && is_awaited(node)});
+  Binding binding{schema_of(node.input), schema_of(node.other), memory_share(), node.distributed};
+  binding.is_awaited = node.step.flow == Step::Flow::source && is_awaited(node);
+  binding.run_computes = binding.is_awaited && std::ranges::any_of(order(), [](const Node* any) {
+                           return any->step.assigns || any->step.flow == Step::Flow::blocking;
+                         });
+  step.op = node.step.bind(binding);
   // A step that another is built from may have hidden columns.
   if (step.op->schema().size() > kMaxColumns && node.step.label.empty())
     throw ProgramError(node.span, "this makes more than {} columns", kMaxColumns);

@@ -34,6 +34,7 @@ struct Binding {
   bool distributed = false;
   // Only streaming steps lie between this source and a pipe, terminal or command that takes its records.
   bool is_awaited = false;
+  bool run_computes = false;  // Some step of the run may make numbers of its own.
 };
 
 struct Step {
@@ -51,6 +52,7 @@ struct Step {
 
   Flow flow = Flow::streaming;
   bool holds_data = false;
+  bool assigns = false;
   bool late_schema = false;  // Its columns are known only after Operator::settle_schema().
 
   std::optional<uint64_t> head = {};  // It passes on only this many first records.

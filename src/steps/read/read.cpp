@@ -31,8 +31,10 @@ class Insatiable final : public Consumer {
 class Read final : public ReadOperator {
  public:
   Read(const std::shared_ptr<const ReadRequest>& request, std::vector<ReadInput> inputs,
-       const std::optional<Step>& rejects, bool is_awaited)
-      : request_(request), tables_(request, std::move(inputs), is_awaited) {
+       const std::optional<Step>& rejects, const Binding& binding)
+      : request_(request),
+        tables_(request, std::move(inputs),
+                {.is_awaited = binding.is_awaited, .run_computes = binding.run_computes}) {
     schema_ = tables_.schema();
     if (const std::optional<ast::Text>& name = request_->source_column) {
       if (schema_.has_exactly(name->value)) {
@@ -149,7 +151,7 @@ Step make_step(ReadRequest given) {
     if (rejects && rejects->open) rejects->open(outputs);
   };
   step.bind = [request, inputs, rejects](const Binding& binding) {
-    return std::make_unique<Read>(request, std::move(*inputs), rejects, binding.is_awaited);
+    return std::make_unique<Read>(request, std::move(*inputs), rejects, binding);
   };
   return step;
 }

@@ -76,11 +76,12 @@ Table::Table(std::shared_ptr<Input> owner, Stream stream, const ReadRequest& req
     bytes = std::make_unique<Lookahead>(
         std::make_unique<ScrubbedSource>(std::move(bytes), *request.scrub, scrubbed));
   }
-  if (format == nullptr) format = &format_of_content(*bytes);
+  if (format == nullptr) format = &format_of_content(*bytes, request.options.csv.skip.value_or(0));
   Patience patience;
   std::chrono::steady_clock::duration left = kLongestHoldBack;
   if (context.is_awaited && stream.containers.empty()) patience = [&] { return input->arrives_within(left); };
-  scanner = format->open({*bytes, name, request.options, context.settled, context.surveys, patience});
+  scanner = format->open(
+      {*bytes, name, request.options, context.settled, context.surveys, patience, context.run_computes});
   converted = std::move(scanner->heading.converted);
   if (!converted && stream.containers.empty() && !scanner->walks()) file = bytes->plain_file();
   begin = heading().bytes;

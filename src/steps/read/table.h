@@ -8,11 +8,12 @@ namespace wring {
 struct Table {
   static constexpr size_t kAbsent = SIZE_MAX;
 
-  // What the read knows or wants; the first two are as in Opening.
+  // Two as in Opening, and two as in Binding.
   struct Context {
     const Schema* settled = nullptr;
     bool surveys = false;
-    bool is_awaited = false;  // As in Binding.
+    bool is_awaited = false;
+    bool run_computes = false;
   };
 
   Table(std::shared_ptr<Input> owner, Stream stream, const ReadRequest& request, Context context);

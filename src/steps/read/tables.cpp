@@ -9,13 +9,14 @@
 
 namespace wring {
 
-Tables::Tables(std::shared_ptr<const ReadRequest> request, std::vector<ReadInput> inputs, bool is_awaited)
+Tables::Tables(std::shared_ptr<const ReadRequest> request, std::vector<ReadInput> inputs,
+               Table::Context of_first)
     : request_(std::move(request)), inputs_(std::move(inputs)) {
   for (size_t i = 0; i < inputs_.size(); ++i) {
     if (inputs_[i].is_pipe) pipes_.push_back(inputs_[i].opened);
     pieces_.push_back({{.input = i}});
   }
-  request_->unites ? settle_on_all() : settle_on_first(is_awaited);
+  request_->unites ? settle_on_all() : settle_on_first(of_first);
   // Registered here, in order, so that a place means the same in every process that binds the program.
   for (ReadInput& input : inputs_) input.place = register_input(input.name);
   schema_.decimal_mark = request_->options.decimal_mark.value_or(shown_mark_.value_or('.'));
@@ -47,9 +48,9 @@ std::shared_ptr<Table> Tables::next_table(Cursor& cursor, Table::Context context
   return nullptr;
 }
 
-void Tables::settle_on_first(bool is_awaited) {
+void Tables::settle_on_first(Table::Context context) {
   for (; !pieces_.empty(); pieces_.pop_front()) {
-    if (const std::shared_ptr<Table> table = next_table(pieces_.front(), {.is_awaited = is_awaited})) {
+    if (const std::shared_ptr<Table> table = next_table(pieces_.front(), context)) {
       add_columns(*table);
       pieces_.front().tables.push_back(table);
       if (!request_->member) inputs_[pieces_.front().piece.input].name = table->name;
@@ -80,7 +81,9 @@ void Tables::survey_pipe(Cursor& cursor) {
     auto bytes = std::make_unique<Lookahead>(std::move(stream->bytes));
     const InputFormat* format =
         request_->format != nullptr ? request_->format : format_of_name(stream->inner_name);
-    if (!request_->member && !(format != nullptr ? *format : format_of_content(*bytes)).keys_in_records) {
+    if (!request_->member &&
+        !(format != nullptr ? *format : format_of_content(*bytes, request_->options.csv.skip.value_or(0)))
+             .keys_in_records) {
       stream->bytes = std::move(bytes);
       cursor.streams.push_back(std::move(*stream));
       if (const std::shared_ptr<Table> table = next_table(cursor, {})) {
@@ -109,6 +112,7 @@ void Tables::add_columns(const Table& table) {
   }
   if (!request_->options.decimal_mark && heading.delimiter == ';') infers_mark_ = true;
   if (!shown_mark_) shown_mark_ = heading.decimal_mark;
+  schema_.keys_may_follow = heading.keys_may_follow;
   const size_t known = schema_.size();
   for (const ColumnInfo& column : heading.columns) {
     const auto [at, is_new] = index_of_.try_emplace(column.name, schema_.size());

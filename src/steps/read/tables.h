@@ -14,7 +14,7 @@ namespace wring {
 class Tables {
  public:
   // Reads the first header, or with union=true all of them.
-  Tables(std::shared_ptr<const ReadRequest> request, std::vector<ReadInput> inputs, bool is_awaited);
+  Tables(std::shared_ptr<const ReadRequest> request, std::vector<ReadInput> inputs, Table::Context of_first);
 
   const Schema& schema() const { return schema_; }  // Without the source column.
   const std::vector<ReadInput>& inputs() const { return inputs_; }
@@ -44,7 +44,7 @@ class Tables {
 
   std::optional<Stream> next_stream(Cursor& cursor);
   std::shared_ptr<Table> next_table(Cursor& cursor, Table::Context context);
-  void settle_on_first(bool is_awaited);
+  void settle_on_first(Table::Context context);
   void settle_on_all();
   void survey_pipe(Cursor& cursor);
   void add_columns(const Table& table);
