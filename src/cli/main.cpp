@@ -10,6 +10,7 @@
 #include "cli/commands.h"
 #include "cli/help.h"
 #include "cli/run_command.h"
+#include "io/descriptor.h"
 #include "io/signals.h"
 #include "io/whole_file.h"
 
@@ -49,6 +50,7 @@ int main(int count, char** words) {
   mallopt(M_MMAP_THRESHOLD, static_cast<int>(768 * kKiB));
   mallopt(M_TRIM_THRESHOLD, static_cast<int>(2 * kMiB));
   try {
+    reserve_standard_descriptors();
     install_signal_handling();
     return dispatch(std::vector<std::string>(words + 1, words + count));
   } catch (const UsageError& error) {

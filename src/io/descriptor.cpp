@@ -28,6 +28,13 @@ Descriptor open_path(const std::string& path, int flags, mode_t mode) {
 
 Descriptor duplicate(int number) { return Descriptor(fcntl(number, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)); }
 
+void reserve_standard_descriptors() {
+  for (const int number : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(number, F_GETFD) < 0 && open("/dev/null", O_PATH) != number)
+      throw_cannot("reserve", "a closed standard stream");
+  }
+}
+
 uint64_t descriptor_limit() {
   rlimit limit = {};
   getrlimit(RLIMIT_NOFILE, &limit);

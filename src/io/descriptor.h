@@ -37,6 +37,9 @@ class Descriptor {
 Descriptor open_path(const std::string& path, int flags, mode_t mode = 0);
 Descriptor duplicate(int number);
 
+// Keeps a file from getting the number of a closed standard stream, and so its text. Using one still fails.
+void reserve_standard_descriptors();
+
 // How many the process may have open.
 uint64_t descriptor_limit();
 
