@@ -123,12 +123,15 @@ class Detector {
   }
 
   [[noreturn]] void refuse(size_t offset, uint64_t lines_on, uint64_t lines_to_table) {
+    // A header of one column needs a separator that does not split the rows below.
+    const char* const other = layout_.dialect.delimiter == ';' ? " delimiter=\",\"" : " delimiter=\";\"";
+    const char* const delimiter = sample_.any_splits(offset) ? "" : other;
     throw DoubtfulHeader(
         stream_.lines_passed() + lines_to_table,
         "{}: cannot tell whether {} is the header or a title above it; say skip={} to start below it, "
-        "or skip={} if it is the header",
+        "or skip={}{} if it is the header",
         where(lines_on), show(sample_.line(offset).text), stream_.lines_passed() + lines_to_table,
-        stream_.lines_passed() + lines_on);
+        stream_.lines_passed() + lines_on, delimiter);
   }
 
   // Whether `row` is more likely a sentence with a comma in it than the header of `below`.
