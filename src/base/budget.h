@@ -19,6 +19,10 @@ size_t holder_share(size_t holders);
 
 // What a worker may hold of its input without charging the budget.
 size_t usual_block_size();
+// About the most text that a batch should stand for, as the next step may copy it all.
+size_t batch_byte_limit();
+// The most records in a batch, for the values that a long program computes for each.
+size_t batch_record_limit();
 // Whether a record is so large that workers cannot all afford one, or keep the memory that it took.
 bool is_oversized(size_t record_bytes);
 

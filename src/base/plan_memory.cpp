@@ -13,6 +13,7 @@ namespace {
 constexpr size_t kPlanAllowance = 12 * kMiB;
 
 std::atomic<size_t> charged_for_plan = 0;
+size_t longest_program = 0;
 
 void charge_plan(size_t bytes, const char* what, const char* rule) {
   charged_for_plan += bytes;
@@ -28,7 +29,7 @@ void charge_columns(size_t columns, size_t bytes_each) {
 
 void charge_tokens(size_t tokens) {
   constexpr size_t kBytesPerToken = 450;
-  static size_t longest_program = 0;
+
   const size_t before = std::exchange(longest_program, std::max(longest_program, tokens));
   charge_plan((longest_program - before) * kBytesPerToken, "so long a program does",
               "2K for each term, or join a file in place of a long list");
@@ -39,6 +40,12 @@ void charge_input_file(size_t name_size) {
   constexpr size_t kCopiesOfName = 4;
   charge_plan(kBytesPerFile + kCopiesOfName * name_size, "so many input files do", "1K for each file");
 }
+
+void charge_output(size_t bytes) {
+  charge_plan(bytes, "so many outputs do", "3M for each compressed one, or 10M with xz");
+}
+
+size_t program_tokens() { return longest_program; }
 
 size_t plan_memory() { return std::max<size_t>(charged_for_plan, kPlanAllowance) - kPlanAllowance; }
 

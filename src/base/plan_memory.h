@@ -1,4 +1,4 @@
-// A run takes memory before any record does: for its program, its columns and its list of files. That is
+// A run takes memory before any record does: for its program, its columns, its files and its outputs. That is
 // estimated as they become known, and comes out of the share of the steps that hold data.
 #pragma once
 
@@ -10,7 +10,9 @@ namespace wring {
 void charge_columns(size_t columns, size_t bytes_each);
 void charge_tokens(size_t tokens);  // Only the longest program counts, as one is kept at a time.
 void charge_input_file(size_t name_size);
+void charge_output(size_t bytes);
 
+size_t program_tokens();
 // What has been charged beyond the program's own allowance.
 size_t plan_memory();
 

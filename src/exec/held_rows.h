@@ -37,7 +37,4 @@ class HeldRows {
 // The order keys that keep records with equal bytes together.
 const Field* group_keys(const Field* keys, size_t count, Arena& arena);
 
-// Past this many bytes a step ends the batch that it is building.
-inline size_t batch_byte_limit() { return std::max(2 * settings().block_size, 64 * kKiB); }
-
 }  // namespace wring

@@ -15,7 +15,8 @@ constexpr size_t kMostInLane = size_t{1} << 31;
 // Records in a morsel: about a block of them, but on no more pages than the TLB holds, as each is visited
 // again.
 size_t morsel_records(size_t record_size) {
-  return std::clamp<size_t>(settings().block_size / record_size, 1, 1024);
+  return std::clamp<size_t>(settings().block_size / record_size, 1,
+                            std::min<size_t>(batch_record_limit(), 1024));
 }
 
 class MergeSource final : public Source {

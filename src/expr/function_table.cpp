@@ -50,7 +50,9 @@ constexpr FunctionInfo kFunctions[] = {
      2, 2, make_format},
 
     {"text", "Text", "text(x)",
-     "Gives x as text, which compares and sorts by bytes even if it looks like a number.", 1, 1, make_text},
+     "Gives x as text, which compares and sorts by bytes even if it looks like a number. A column that is "
+     "set to it is an ordinary one.",
+     1, 1, make_text},
     {"length", "Text", "length(x)", "Counts characters; 0 for missing.", 1, 1, make_length},
     {"upper", "Text", "upper(x)", "Changes letters of any script to upper case.", 1, 1, make_upper},
     {"lower", "Text", "lower(x)", "Changes letters of any script to lower case.", 1, 1, make_lower},

@@ -193,13 +193,18 @@ ExprPtr Call::test(Kernel<uint8_t> kernel) const {
 }
 
 TextRoom::TextRoom(Arena& arena, const std::string& expression)
-    : arena_(arena), expression_(expression), largest_(kMaxRecordSize), left_(Reservation::limit()) {}
+    : arena_(arena),
+      expression_(expression),
+      largest_(kMaxRecordSize),
+      left_(Reservation::limit()),
+      spare_(DivisibleBatch::is_current ? left_ - std::min(left_, 4 * batch_byte_limit()) : 0) {}
 
-void TextRoom::refuse(size_t size, size_t row) const {
+void TextRoom::check_closely(size_t size, size_t row) const {
   if (size > largest_) {
     throw RowError(row, "{} would be longer than a record may be, which is {}", printable(expression_),
                    format_size(largest_));
   }
+  if (row == 0 && size <= left_) return;
   throw OutOfRoom(row, "the results of {} do not fit in memory; raise --memory, or lower --block-size",
                   printable(expression_));
 }

@@ -144,16 +144,17 @@ class TextRoom {
     left_ += unused;
   }
   void check(size_t size, size_t row) const {
-    if (size > left_ || size > largest_) refuse(size, row);
+    if (size + spare_ > left_ || size > largest_) check_closely(size, row);
   }
 
  private:
-  [[noreturn]] void refuse(size_t size, size_t row) const;
+  void check_closely(size_t size, size_t row) const;
 
   Arena& arena_;
   const std::string& expression_;
   size_t largest_;
   size_t left_;
+  size_t spare_;  // Only for the first record, if the others can wait for another batch.
 };
 
 // Values read as numbers where they are such.

@@ -10,4 +10,13 @@ class OutOfRoom : public RowError {
   using RowError::RowError;
 };
 
+// While one lives, this thread's caller answers OutOfRoom with a smaller batch, so it may come early.
+class DivisibleBatch {
+ public:
+  DivisibleBatch() { is_current = true; }
+  ~DivisibleBatch() { is_current = false; }
+
+  static inline thread_local bool is_current = false;
+};
+
 }  // namespace wring

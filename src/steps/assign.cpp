@@ -47,7 +47,8 @@ class Assign final : public Operator {
         [&](const Batch& batch, const Column& values) {
           const std::span<Column> columns = batch.widened(1, worker.arena).first(schema_.size());
           columns[index_] = values;
-          out_->consume(batch.with_columns(columns), worker);
+          in_parts_by_column(batch.with_columns(columns), index_, worker.arena,
+                             [&](const Batch& part) { out_->consume(part, worker); });
         });
   }
 

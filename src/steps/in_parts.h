@@ -5,6 +5,32 @@
 
 namespace wring {
 
+// Calls take(part) for the whole batch, or for slices of it if it stands for too much text, as when many
+// records share one long value. size_of(row) gives a record's.
+template <class SizeOf, class Take>
+void in_parts_by_size(const Batch& batch, Arena& arena, const SizeOf& size_of, const Take& take) {
+  const size_t limit = batch_byte_limit();
+  size_t total = 0;
+  for (size_t row = 0; row < batch.size; ++row) total += size_of(row);
+  if (total <= limit) return take(batch);
+  for (size_t begin = 0, end = 0; begin < batch.size; begin = end) {
+    for (size_t bytes = 0; end < batch.size && bytes < limit;) bytes += size_of(end++);
+    const Arena::Scope scope(arena);
+    const Batch part = batch.slice(begin, end, arena);
+    take(end < batch.size ? continued(part) : part);
+  }
+}
+
+// By the text of one column, if that is computed.
+template <class Take>
+void in_parts_by_column(const Batch& batch, size_t column, Arena& arena, const Take& take) {
+  const Column& values = batch.columns[column];
+  if (values.fields == nullptr) return take(batch);
+  const Field* const fields = fields_of(values, batch.size, arena);
+  in_parts_by_size(
+      batch, arena, [fields](size_t row) { return fields[row].size; }, take);
+}
+
 // Calls deliver(batch, evaluate(batch)), as on_valid_prefix() would, but in several parts if the text that
 // is computed for the whole does not fit in memory.
 template <class Evaluate, class Deliver>
@@ -17,6 +43,7 @@ void evaluate_in_parts(const Batch& input, Arena& arena, const Evaluate& evaluat
     bool fits = true;
     const auto result = on_valid_prefix(part, [&]() -> decltype(evaluate(part)) {
       try {
+        const DivisibleBatch divisible;
         return evaluate(part);
       } catch (const OutOfRoom& full) {
         if (full.row == 0) throw;

@@ -1,5 +1,6 @@
 #include "data/decimal_marks.h"
 #include "expr/expr.h"
+#include "steps/in_parts.h"
 #include "steps/parsers.h"
 
 namespace wring {
@@ -30,6 +31,8 @@ class Unpivot final : public Operator {
     Needs needs{std::vector<bool>(input_width_), later.places};
     for (size_t i = 0; i < kept_.size(); ++i) needs.columns[kept_[i]] = later.columns[i];
     needs.add(melted_);
+    std::ranges::copy_if(kept_, std::back_inserter(repeated_),
+                         [&](size_t column) { return needs.columns[column]; });
     return needs;
   }
 
@@ -40,13 +43,27 @@ class Unpivot final : public Operator {
     do {
       const Arena::Scope scope(worker.arena);
       const size_t end = std::min(begin + step, batch.size);
-      const Batch part = melt(batch.slice(begin, end, worker.arena), worker.arena);
-      out_->consume(end < batch.size ? continued(part) : part, worker);
+      const Batch part = batch.slice(begin, end, worker.arena);
+      pass_on(end < batch.size ? continued(part) : part, worker);
       begin = end;
     } while (begin < batch.size);
   }
 
  private:
+  void pass_on(const Batch& batch, Worker& worker) const {
+    Arena& arena = worker.arena;
+    const std::span sizes(arena.array<size_t>(batch.size), batch.size);
+    std::ranges::fill(sizes, 0);
+    for (const size_t column : repeated_) {
+      const Field* fields = batch.fields(column, arena);
+      for (size_t i = 0; i < batch.size; ++i) sizes[i] += fields[i].size;
+    }
+    const auto repeats = static_cast<uint32_t>(melted_.size());
+    in_parts_by_size(
+        melt(batch, arena), arena, [&](uint32_t row) { return sizes[row / repeats]; },
+        [&](const Batch& part) { out_->consume(part, worker); });
+  }
+
   Batch melt(const Batch& batch, Arena& arena) const {
     const size_t repeats = melted_.size();
     const size_t count = batch.size * repeats;
@@ -71,6 +88,7 @@ class Unpivot final : public Operator {
   size_t input_width_;
   std::vector<size_t> melted_;
   std::vector<size_t> kept_;
+  std::vector<size_t> repeated_;  // Those of them that are needed.
   Arena name_text_;
   std::vector<Field> names_;
 };

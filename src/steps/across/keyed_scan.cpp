@@ -1,5 +1,7 @@
 #include "steps/across/keyed_scan.h"
 
+#include "steps/in_parts.h"
+
 namespace wring {
 namespace {
 
@@ -126,7 +128,8 @@ void KeyedScan::consume(const Batch& input, Worker& worker) {
       has_fault_ = true;
     }
   });
-  if (!holds) return deliver(computed, worker);
+  if (!holds)
+    return in_parts_by_column(computed, width_, arena, [&](const Batch& part) { deliver(part, worker); });
 
   hold_waiting(unknown, worker);
   if (distributed_) {
@@ -158,8 +161,9 @@ void KeyedScan::hold_waiting(const Batch& batch, Worker& worker) {
 }
 
 void KeyedScan::hold_computed(const Batch& batch, Worker& worker) {
-  const Batch kept = thinned(batch, worker.arena);
-  computed_.add(kept, nullptr, last_column(kept, worker.arena), worker);
+  in_parts_by_column(thinned(batch, worker.arena), width_, worker.arena, [&](const Batch& kept) {
+    computed_.add(kept, nullptr, last_column(kept, worker.arena), worker);
+  });
 }
 
 void KeyedScan::compute_waiting(Driver& driver) {

@@ -1,5 +1,7 @@
 #include "steps/across/running.h"
 
+#include <unordered_map>
+
 #include "base/message.h"
 #include "data/arithmetic.h"
 #include "data/order_key.h"
@@ -76,14 +78,34 @@ class Lag final : public Stateful<Ring> {
   uint64_t distance_;
 };
 
+// Copies of a batch's kept values. A long one is copied once, however many records repeat it.
+class SharedCopies {
+ public:
+  Field of(const KeptField& kept, Arena& arena) {
+    constexpr size_t kLongestRepeated = 128;
+    if (kept.view().size() <= kLongestRepeated) return kept.copy(arena);
+    const auto [copy, is_new] = copies_.try_emplace(&kept);
+    if (is_new) copy->second = kept.copy(arena);
+    return copy->second;
+  }
+  void replace(KeptField& kept, const Field& field, Arena& heap) {
+    if (!copies_.empty()) copies_.erase(&kept);
+    kept.assign(field, heap);
+  }
+
+ private:
+  std::unordered_map<const KeptField*, Field> copies_;
+};
+
 class Fill final : public Stateful<KeptField> {
  public:
   using Stateful::Stateful;
   void apply(const Call& call) const override {
+    SharedCopies copies;
     for (size_t i = 0; i < call.count; ++i) {
       const Field& field = call.input.fields[i];
-      if (!field.missing()) state(call, i).assign(field, call.heap);
-      call.fields[i] = field.missing() ? state(call, i).copy(call.arena) : field;
+      if (!field.missing()) copies.replace(state(call, i), field, call.heap);
+      call.fields[i] = field.missing() ? copies.of(state(call, i), call.arena) : field;
     }
   }
 };
@@ -135,16 +157,17 @@ class CumulativeExtreme final : public Stateful<Best> {
   }
 
   void apply(const Call& call) const override {
+    SharedCopies copies;
     for (size_t i = 0; i < call.count; ++i) {
       Best& best = state(call, i);
       const Field& field = call.input.fields[i];
       const Number& number = call.input.numbers[i];
       if (!field.missing() && !number.missing() &&
           (best.field.missing() || beats(field, number, best, i, call.arena))) {
-        best.field.assign(field, call.heap);
+        copies.replace(best.field, field, call.heap);
         best.number = number;
       }
-      call.fields[i] = best.field.copy(call.arena);
+      call.fields[i] = copies.of(best.field, call.arena);
     }
   }
 
@@ -158,6 +181,7 @@ class CumulativeExtreme final : public Stateful<Best> {
     }
     int order = number.is_text() ? field.view().compare(best.field.view()) : compare(number, best.number);
     // Texts of over 38 digits may differ where their doubles do not.
+    const Arena::Scope scope(arena);
     if (order == 0 && (number.kind == Number::Kind::real || best.number.kind == Number::Kind::real))
       order = compare_values(field, info_.decimal.mark, best.field.copy(arena), info_.decimal.mark);
     return sign_ > 0 ? order > 0 : order < 0;

@@ -48,7 +48,7 @@ RecordSource::RecordSource(Tables& tables, const ReadRequest& request, bool need
       needs_places_(needs_places),
       rejects_(rejects),
       width_(tables.schema().size()),
-      most_records_(std::clamp<size_t>((size_t{1} << 18) / (width_ + 1), 4, 8192)),
+      most_records_(std::clamp<size_t>((size_t{1} << 18) / (width_ + 1), 4, batch_record_limit())),
       claimer_(tables),
       claim_size_(std::min(settings().block_size, std::max(most_records_ * 16, 4 * kKiB))) {}
 

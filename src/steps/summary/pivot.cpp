@@ -3,6 +3,7 @@
 #include <map>
 
 #include "base/message.h"
+#include "base/plan_memory.h"
 #include "exec/held_rows.h"
 #include "exec/key_table.h"
 #include "exec/ordinal.h"
@@ -46,6 +47,8 @@ class Spread final : public Operator {
   }
 
   void settle_schema() override {
+    constexpr size_t kBytesPerColumnAndWorker = 140;
+    charge_columns(names_.size(), kBytesPerColumnAndWorker * worker_count());
     std::map<std::string, size_t> ids_in_order;
     Buffer key;
     for (size_t id = 0; id < names_.size(); ++id) {

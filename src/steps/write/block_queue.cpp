@@ -7,6 +7,20 @@
 #include "steps/write/reorder.h"
 
 namespace wring {
+namespace {
+
+// For all writes together, so that a run with many takes little more than a run with one.
+std::mutex spare_mutex;
+std::vector<Buffer> spare_buffers;
+std::atomic<size_t> compressors_wanted = 0;
+
+// Beyond this, each block gets a compressor of its own, and none waits for one.
+size_t most_compressors() {
+  constexpr size_t kCompressorMemory = 2 * kMiB;
+  return std::max<size_t>(settings().memory / 8 / kCompressorMemory, 2 * size_t{worker_count()});
+}
+
+}  // namespace
 
 BlockQueue::BlockQueue(const Compression& compression)
     : compression_(compression), compressors_(worker_count()) {}
@@ -19,6 +33,7 @@ void BlockQueue::push(ByteSink& sink, Action action, Buffer bytes) {
 }
 
 void BlockQueue::work(size_t worker, size_t left_as_chores) {
+  if (compressors_wanted > most_compressors()) left_as_chores = 0;
   std::unique_lock lock(mutex_);
   for (;;) {
     if (can_write()) {
@@ -55,9 +70,12 @@ void BlockQueue::compress_next(size_t worker, std::unique_lock<std::mutex>& lock
   unclaimed_.pop_front();
   lock.unlock();
   throw_if_cancelled();
-  if (!compressors_[worker]) compressors_[worker] = make_compressor(compression_);
+  std::unique_ptr<Compressor> compressor = std::move(compressors_[worker]);
+  const bool is_kept = compressor || compressors_wanted++ < most_compressors();
+  if (!compressor) compressor = make_compressor(compression_);
   Buffer compressed = take_buffer();
-  compressors_[worker]->compress(block.bytes.view(), compressed);
+  compressor->compress(block.bytes.view(), compressed);
+  if (is_kept) compressors_[worker] = std::move(compressor);
   recycle(std::exchange(block.bytes, std::move(compressed)));
   lock.lock();
   block.action = Action::write;
@@ -81,10 +99,10 @@ void BlockQueue::write_front(std::unique_lock<std::mutex>& lock) {
 }
 
 Buffer BlockQueue::take_buffer() {
-  const std::lock_guard lock(spare_mutex_);
-  if (spare_.empty()) return {};
-  Buffer buffer = std::move(spare_.back());
-  spare_.pop_back();
+  const std::lock_guard lock(spare_mutex);
+  if (spare_buffers.empty()) return {};
+  Buffer buffer = std::move(spare_buffers.back());
+  spare_buffers.pop_back();
   return buffer;
 }
 
@@ -93,8 +111,8 @@ void BlockQueue::recycle(Buffer buffer) {
   const size_t largest = std::max(settings().memory / 64, 4 * settings().block_size);
   if (buffer.capacity() == 0 || buffer.capacity() > largest) return;
   buffer.clear();
-  const std::lock_guard lock(spare_mutex_);
-  if (spare_.size() < 2 * write_queue_limit()) spare_.push_back(std::move(buffer));
+  const std::lock_guard lock(spare_mutex);
+  if (spare_buffers.size() < 3 * write_queue_limit()) spare_buffers.push_back(std::move(buffer));
 }
 
 }  // namespace wring

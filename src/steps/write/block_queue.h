@@ -29,8 +29,8 @@ class BlockQueue final : public Chores {
   void finish();
 
   // Buffers go round, so that they stay mapped and cached.
-  Buffer take_buffer();
-  void recycle(Buffer buffer);
+  static Buffer take_buffer();
+  static void recycle(Buffer buffer);
 
   uint64_t bytes_written() const { return bytes_written_; }
 
@@ -48,14 +48,14 @@ class BlockQueue final : public Chores {
   void write_front(std::unique_lock<std::mutex>& lock);
 
   Compression compression_;
-  std::vector<std::unique_ptr<Compressor>> compressors_;  // Per worker, made on first use.
+  std::vector<std::unique_ptr<Compressor>>
+      compressors_;  // Per worker, made on first use, and kept if they fit.
   std::mutex mutex_;
   std::condition_variable moved_;
   std::deque<Block> blocks_;
   std::deque<Block*> unclaimed_;  // Those that wait for a compressor.
   bool writing_ = false;
-  std::mutex spare_mutex_;
-  std::vector<Buffer> spare_;
+
   std::atomic<uint64_t> bytes_written_ = 0;
 };
 

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "base/plan_memory.h"
 #include "base/settings.h"
 #include "steps/write/file_set.h"
 #include "steps/write/part_file.h"
@@ -35,6 +36,9 @@ class Write : public WriteOperator {
         queue_(spec_.compression),
         reorder_([this](Piece& piece) { commit(piece); }) {
     schema_ = binding.input;
+    // What gathers for a block, and what the allocator loses around it.
+    const size_t block_size = worthwhile_block_size(spec_.compression.codec);
+    charge_output(block_size > 0 ? 2 * block_size + 800 * kKiB : 64 * kKiB);
     for (const ast::Name& name : spec_.pattern.columns()) {
       key_columns_.push_back(schema_.index_of(name.text, name.span));
     }
