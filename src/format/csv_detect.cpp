@@ -253,27 +253,17 @@ class Detector {
     }
   }
 
-  // Whether a line ends beyond `offset`, or the stream does, before patience runs out.
-  bool line_arrives(size_t offset) {
-    while (after_last_line_end(stream_.text(CsvSample::kSize)) <= offset &&
-           !stream_.is_whole(CsvSample::kSize)) {
-      if (!stream_.more_within(options_.patience)) return false;
-    }
-    return true;
-  }
-
   void find_decimal_mark() {
+    constexpr int kMostRecords = 1000;
     size_t at = 0;
-    for (size_t i = 0; i < kRowsForDecimalMark; ++i) {
-      layout_.mark_may_follow = i > 0 && options_.patience && !line_arrives(at);
-      if (layout_.mark_may_follow) return;
+    for (int i = 0; i < kMostRecords; ++i) {
       const std::optional<CsvRow> row = sample_.row(at, layout_.dialect.delimiter);
       if (!row) return;
       at = row->end;
       layout_.has_doubtful_mark = layout_.has_doubtful_mark || row->has_doubtful_mark;
-      if (!row->decimal_mark()) continue;
+      if (row->broken || row->shows_comma == row->shows_point) continue;
       layout_.has_doubtful_mark = false;
-      layout_.decimal_mark = row->decimal_mark();
+      layout_.decimal_mark = row->shows_comma ? ',' : '.';
       return;
     }
   }

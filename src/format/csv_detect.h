@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 #include "format/csv_parser.h"
-#include "format/line_ends.h"
+#include "io/lookahead.h"
 
 namespace wring {
 
@@ -20,7 +20,6 @@ struct CsvOptions {
   std::vector<std::string> names = {};
   // Look for the decimal mark in a file with any separator, in none, or by default if it has semicolons.
   std::optional<bool> seeks_decimal_mark = {};
-  Patience patience = {};
 };
 
 struct CsvLayout {
@@ -28,7 +27,6 @@ struct CsvLayout {
   std::vector<std::string> names;    // None for an empty input.
   std::optional<char> decimal_mark;  // If the first records show it beyond doubt.
   bool has_doubtful_mark = false;    // They do not, yet hold a number that depends on it.
-  bool mark_may_follow = false;      // Patience ran out before they had all come.
   uint64_t bytes = 0;                // What stands before the first record.
   uint64_t lines = 0;
   uint64_t lines_skipped = 0;  // Titles, comments and blank lines above the header.

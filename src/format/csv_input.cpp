@@ -7,7 +7,7 @@
 #include "format/input_formats.h"
 #include "format/line_ends.h"
 #include "format/record_lines.h"
-#include "format/row_watch.h"
+#include "format/title_watch.h"
 
 namespace wring {
 namespace {
@@ -161,13 +161,11 @@ class CsvScanner final : public Scanner {
 std::unique_ptr<Scanner> open_separated(const Opening& opening, char usual_delimiter) {
   CsvOptions options = opening.options.csv;
   options.dialect.delimiter = usual_delimiter;
-  options.patience = opening.patience;
   if (opening.settled != nullptr && opening.settled->decimal_mark == ',' && !options.seeks_decimal_mark) {
     options.seeks_decimal_mark = true;
   }
   CsvLayout layout = detect_csv(opening.bytes, opening.name, options);
-  layout.mark_may_follow = layout.mark_may_follow && opening.mark_is_written;
-  std::unique_ptr<ByteSource> watched = watch_first_rows(opening.bytes, opening.name, options, layout);
+  std::unique_ptr<ByteSource> watched = watch_for_table(opening.bytes, opening.name, options, layout);
   auto scanner = std::make_unique<CsvScanner>(std::move(layout), opening.options);
   scanner->heading.converted = std::move(watched);
   return scanner;

@@ -11,7 +11,6 @@ namespace wring {
 
 // Above a header.
 constexpr size_t kMostTitles = 20;
-constexpr size_t kRowsForDecimalMark = 1000;
 
 // Offsets count from what the stream has not yet passed.
 struct CsvRow {
@@ -34,9 +33,6 @@ struct CsvRow {
   CsvDialect::Spaces spacing = CsvDialect::Spaces::none;
 
   bool splits() const { return width > 1 && !broken; }
-  std::optional<char> decimal_mark() const {
-    return broken || shows_comma == shows_point ? std::nullopt : std::optional(shows_comma ? ',' : '.');
-  }
 };
 
 class CsvSample {

@@ -177,7 +177,7 @@ class KeySampler {
 
   std::vector<ColumnInfo> run() {
     const size_t longest = std::min(kMaxRecordSize, Reservation::limit());
-    for (size_t offset = 0;;) {
+    for (size_t offset = 0;; stream_.more()) {
       const bool at_end = stream_.is_whole(SIZE_MAX);
       const std::string_view text = stream_.text(SIZE_MAX).substr(offset);
       JsonCursor cursor(framing_, text, at_end);
@@ -196,7 +196,6 @@ class KeySampler {
       } else {
         offset += taken;
       }
-      if (!stream_.more_within(columns_.empty() ? Patience() : opening_.patience)) return std::move(columns_);
     }
   }
 

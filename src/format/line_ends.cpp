@@ -32,12 +32,6 @@ void StreamStart::more() {
   while (!ended_ && bytes_.buffered().size() < wanted) ended_ = !bytes_.fill(std::max(before / 2, 8 * kKiB));
 }
 
-bool StreamStart::more_within(const Patience& patience) {
-  if (patience && !bytes_.can_fill() && !patience()) return false;
-  more();
-  return true;
-}
-
 StreamStart::Line StreamStart::line(size_t offset, size_t most) {
   for (;; more()) {
     const std::string_view all = text(most);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <string_view>
 
 #include "io/lookahead.h"
@@ -37,9 +36,6 @@ const char* find_line_end(const char* at, const char* end);
 // As they count inside a record, where CR CR LF is two. `text` is padded.
 size_t count_line_ends(std::string_view text);
 
-// Waits a while for a slow producer. False once it has kept a reader of the output waiting for too long.
-using Patience = std::function<bool()>;
-
 // The start of a stream, as format detection sees it: no more is waited for than a question needs, and
 // the answers do not depend on how the bytes arrive.
 class StreamStart {
@@ -51,8 +47,6 @@ class StreamStart {
   // Whether text(most) can grow no further.
   bool is_whole(size_t most) const { return ended_ || bytes_.buffered().size() >= most; }
   void more();
-  // False, with nothing more read, if there is a `patience` and it runs out.
-  bool more_within(const Patience& patience);
 
   struct Line {
     std::string_view text;

@@ -38,10 +38,7 @@ struct Opening {
   const Schema* settled = nullptr;
   // or else whether to find them in the whole stream, using it up, rather than in its first records.
   bool surveys = false;
-  Patience patience = {};
-  // Whether the decimal mark can show in the output, and not only decide what is a number.
-  bool mark_is_written = false;
-};
+  };
 
 struct Heading {
   std::vector<ColumnInfo> columns;  // None for an empty input.

@@ -113,9 +113,6 @@ class Walk final : public Input {
 
   void interrupt() override { origin_->interrupt(); }
   bool is_pipe() const override { return origin_->is_pipe(); }
-  bool arrives_within(std::chrono::steady_clock::duration& patience) override {
-    return origin_->arrives_within(patience);
-  }
 
   std::vector<std::string> list() {
     if (!spec_.member) spec_.member = "*";

@@ -1,7 +1,6 @@
 // Bytes in: files, pipes, commands and URLs, with their containers taken off by content.
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -64,10 +63,7 @@ class Input {
   virtual void interrupt() = 0;
   // False for a regular file: it can be read again, and reading it never waits on another process.
   virtual bool is_pipe() const = 0;
-  // Waits for the next bytes of a stream without containers, or for its end, and takes the wait off
-  // `patience`. False if that ran out first.
-  virtual bool arrives_within(std::chrono::steady_clock::duration& patience) = 0;
-};
+  };
 
 // Never waits, and holds no descriptor for a regular file before next(). A pipe is opened in the background
 // at once, and is drained into a spool whenever the run would otherwise starve on another pipe.

@@ -90,22 +90,6 @@ bool InputPipe::ready() {
   return !spool_.empty() || (ended_ ? !child_ : poll_one(descriptor_.get(), POLLIN, 0));
 }
 
-bool InputPipe::arrives_within(Clock::duration& patience) {
-  const Clock::time_point start = Clock::now();
-  for (Clock::time_point before = start; !ready();) {
-    if (patience <= Clock::duration::zero()) return false;
-    const std::lock_guard lock(mutex_);
-    if (ended_) break;
-    throw_if_unwanted();
-    if (child_) child_->attend();
-    wait_and_drain_others(before - start);
-    const Clock::time_point now = Clock::now();
-    // Time that this process spent stopped or swapped out is not the producer's.
-    patience -= std::min<Clock::duration>(now - std::exchange(before, now), kWaitSlice);
-  }
-  return true;
-}
-
 void InputPipe::wait_and_drain_others(Clock::duration silence) {
   std::vector<pollfd> requests = {{descriptor_.get(), POLLIN, 0}};
   for (const auto& other : registered_pipes()) {

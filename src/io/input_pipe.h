@@ -25,8 +25,6 @@ class InputPipe {
   // As ByteSource's.
   size_t read(char* out, size_t capacity);
   bool ready();
-  // As Input's.
-  bool arrives_within(Clock::duration& patience);
 
   // From any thread; the owner must call it in the end. Reads throw Cancelled. The pipe closes once no other
   // is wanted either: closing it now could kill a writer, such as tee, that also feeds one of those.

@@ -141,8 +141,6 @@ std::unique_ptr<ByteSource> Origin::open() {
   return count_stored_bytes(std::make_unique<Reader>(shared_from_this(), std::move(source)));
 }
 
-bool Origin::arrives_within(Clock::duration& patience) { return !pipe_ || pipe_->arrives_within(patience); }
-
 void Origin::interrupt() {
   if (!interrupted_.exchange(true) && pipe_) pipe_->abandon();
 }

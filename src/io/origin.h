@@ -26,7 +26,7 @@ class Origin : public std::enable_shared_from_this<Origin> {
   std::unique_ptr<ByteSource> open();
   // As Input's.
   void interrupt();
-  bool arrives_within(std::chrono::steady_clock::duration& patience);
+  
 
  private:
   class Reader;

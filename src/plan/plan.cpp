@@ -81,20 +81,6 @@ size_t Plan::memory_share() const {
   return forced != nullptr ? parse_size(forced, "WRING_SHARE") : holder_share(holders_);
 }
 
-bool Plan::is_awaited(const Node& source) const {
-  std::vector<bool> flows(graph_.nodes.size());
-  flows[source.id] = true;
-  const auto brings = [&](const Link& link) { return link.from != nullptr && flows[link.from->id]; };
-  for (const Node* node : order()) {
-    const bool is_fed =
-        brings(node->input) || (brings(node->other) && node->step.second != Step::Second::before);
-    if (!is_fed || !node->emits_as_it_reads()) continue;
-    if (node->step.streams && node->step.streams()) return true;
-    flows[node->id] = true;
-  }
-  return false;
-}
-
 void Plan::bind(const Node& node) {
   const Schema none;
   const auto schema_of = [&](const Link& link) -> const Schema& {
@@ -104,12 +90,7 @@ void Plan::bind(const Node& node) {
   constexpr size_t kBytesPerColumn = 120;
   charge_columns(schema_of(node.input).size() + schema_of(node.other).size(),
                  kBytesPerColumn * (node.step.holds_data ? 2 : 1));
-  Binding binding{schema_of(node.input), schema_of(node.other), memory_share(), node.distributed};
-  binding.is_awaited = node.step.flow == Step::Flow::source && is_awaited(node);
-  binding.run_computes = binding.is_awaited && std::ranges::any_of(order(), [](const Node* any) {
-                           return any->step.assigns || any->step.flow == Step::Flow::blocking;
-                         });
-  step.op = node.step.bind(binding);
+  step.op = node.step.bind({schema_of(node.input), schema_of(node.other), memory_share(), node.distributed});
   // A step that another is built from may have hidden columns.
   if (step.op->schema().size() > kMaxColumns && node.step.label.empty())
     throw ProgramError(node.span, "this makes more than {} columns", kMaxColumns);

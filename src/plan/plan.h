@@ -64,7 +64,6 @@ class Plan {
   void wire(const Node& node);
   void open_steps(Outputs* outputs, size_t other_holders);
   void bind_ready();
-  bool is_awaited(const Node& source) const;
   void bind(const Node& node);
   void prune(const Node& node);
   void run_range(size_t begin, size_t end, size_t first_strand, Driver& driver,

@@ -69,8 +69,7 @@ Step parse_assignments(Parser& parser, Target target) {
     const size_t before = parts.size();
     extract_across_records(assignment.value, keys, parts);
     const size_t hidden = parts.size() - before;
-    parts.push_back({.assigns = true,
-                     .label = (target == Target::new_column ? "add " : "set ") + assignment.name.text,
+    parts.push_back({.label = (target == Target::new_column ? "add " : "set ") + assignment.name.text,
                      .bind = binder<Assign>(assignment, target, hidden)});
   }
   const bool by_is_unused = !keys.empty() && parts.size() == assignments.size();

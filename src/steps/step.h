@@ -32,9 +32,6 @@ struct Binding {
   size_t memory;        // The step's share of the budget, if it holds data.
   // The step sees only part of its input, so all that it holds must go through its sorters.
   bool distributed = false;
-  // Only streaming steps lie between this source and a pipe, terminal or command that takes its records.
-  bool is_awaited = false;
-  bool run_computes = false;  // Some step of the run may make numbers of its own.
 };
 
 struct Step {
@@ -52,7 +49,6 @@ struct Step {
 
   Flow flow = Flow::streaming;
   bool holds_data = false;
-  bool assigns = false;
   bool late_schema = false;  // Its columns are known only after Operator::settle_schema().
 
   std::optional<uint64_t> head = {};  // It passes on only this many first records.
@@ -77,8 +73,6 @@ struct Step {
   // Called for all steps before any is bound, so that pipes open side by side. Never waits. `outputs` is null
   // under --explain, when nothing may be written and no sink command started.
   std::function<void(Outputs* outputs)> open = {};
-  // For a write, after open(): whether it goes to a pipe, device or command.
-  std::function<bool()> streams = {};
   std::function<std::unique_ptr<Operator>(const Binding&)> bind = {};
 };
 

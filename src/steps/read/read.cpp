@@ -31,10 +31,8 @@ class Insatiable final : public Consumer {
 class Read final : public ReadOperator {
  public:
   Read(const std::shared_ptr<const ReadRequest>& request, std::vector<ReadInput> inputs,
-       const std::optional<Step>& rejects, const Binding& binding)
-      : request_(request),
-        tables_(request, std::move(inputs),
-                {.is_awaited = binding.is_awaited, .run_computes = binding.run_computes}) {
+       const std::optional<Step>& rejects)
+      : request_(request), tables_(request, std::move(inputs)) {
     schema_ = tables_.schema();
     if (const std::optional<ast::Text>& name = request_->source_column) {
       if (schema_.has_exactly(name->value)) {
@@ -150,8 +148,8 @@ Step make_step(ReadRequest given) {
     *inputs = open_inputs(*request);
     if (rejects && rejects->open) rejects->open(outputs);
   };
-  step.bind = [request, inputs, rejects](const Binding& binding) {
-    return std::make_unique<Read>(request, std::move(*inputs), rejects, binding);
+  step.bind = [request, inputs, rejects](const Binding& /*binding*/) {
+    return std::make_unique<Read>(request, std::move(*inputs), rejects);
   };
   return step;
 }

@@ -8,8 +8,6 @@
 namespace wring {
 namespace {
 
-constexpr std::chrono::seconds kLongestHoldBack{2};
-
 class ScrubbedSource final : public ByteSource {
  public:
   ScrubbedSource(std::unique_ptr<ByteSource> source, const std::string& classes, uint64_t& count)
@@ -61,7 +59,8 @@ class EbcdicLines final : public ByteSource {
 
 }  // namespace
 
-Table::Table(std::shared_ptr<Input> owner, Stream stream, const ReadRequest& request, Context context)
+Table::Table(std::shared_ptr<Input> owner, Stream stream, const ReadRequest& request, const Schema* settled,
+             bool surveys)
     : input(std::move(owner)),
       name(std::move(stream.name)),
       format(request.format != nullptr ? request.format : format_of_name(stream.inner_name)),
@@ -77,11 +76,7 @@ Table::Table(std::shared_ptr<Input> owner, Stream stream, const ReadRequest& req
         std::make_unique<ScrubbedSource>(std::move(bytes), *request.scrub, scrubbed));
   }
   if (format == nullptr) format = &format_of_content(*bytes, request.options.csv.skip.value_or(0));
-  Patience patience;
-  std::chrono::steady_clock::duration left = kLongestHoldBack;
-  if (context.is_awaited && stream.containers.empty()) patience = [&] { return input->arrives_within(left); };
-  scanner = format->open(
-      {*bytes, name, request.options, context.settled, context.surveys, patience, context.run_computes});
+  scanner = format->open({*bytes, name, request.options, settled, surveys});
   converted = std::move(scanner->heading.converted);
   if (!converted && stream.containers.empty() && !scanner->walks()) file = bytes->plain_file();
   begin = heading().bytes;

@@ -8,15 +8,9 @@ namespace wring {
 struct Table {
   static constexpr size_t kAbsent = SIZE_MAX;
 
-  // Two as in Opening, and two as in Binding.
-  struct Context {
-    const Schema* settled = nullptr;
-    bool surveys = false;
-    bool is_awaited = false;
-    bool run_computes = false;
-  };
-
-  Table(std::shared_ptr<Input> owner, Stream stream, const ReadRequest& request, Context context);
+  // `settled` and `surveys` are as in Opening.
+  Table(std::shared_ptr<Input> owner, Stream stream, const ReadRequest& request, const Schema* settled,
+        bool surveys);
 
   const Heading& heading() const { return scanner->heading; }
   bool is_empty() { return heading().columns.empty() && bytes->peek(1).empty(); }

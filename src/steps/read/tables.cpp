@@ -2,21 +2,20 @@
 
 #include <algorithm>
 
-#include "base/message.h"
 #include "base/plan_memory.h"
+#include "base/message.h"
 #include "format/stored_stream.h"
 #include "io/read_ahead.h"
 
 namespace wring {
 
-Tables::Tables(std::shared_ptr<const ReadRequest> request, std::vector<ReadInput> inputs,
-               Table::Context of_first)
+Tables::Tables(std::shared_ptr<const ReadRequest> request, std::vector<ReadInput> inputs)
     : request_(std::move(request)), inputs_(std::move(inputs)) {
   for (size_t i = 0; i < inputs_.size(); ++i) {
     if (inputs_[i].is_pipe) pipes_.push_back(inputs_[i].opened);
     pieces_.push_back({{.input = i}});
   }
-  request_->unites ? settle_on_all() : settle_on_first(of_first);
+  request_->unites ? settle_on_all() : settle_on_first();
   // Registered here, in order, so that a place means the same in every process that binds the program.
   for (ReadInput& input : inputs_) input.place = register_input(input.name);
   schema_.decimal_mark = request_->options.decimal_mark.value_or(shown_mark_.value_or('.'));
@@ -40,17 +39,17 @@ std::optional<Stream> Tables::next_stream(Cursor& cursor) {
 }
 
 // Passes over empty streams, which have no columns to agree or disagree.
-std::shared_ptr<Table> Tables::next_table(Cursor& cursor, Table::Context context) {
+std::shared_ptr<Table> Tables::next_table(Cursor& cursor, const Schema* settled, bool surveys) {
   while (std::optional<Stream> stream = next_stream(cursor)) {
-    auto table = std::make_shared<Table>(cursor.input, std::move(*stream), *request_, context);
+    auto table = std::make_shared<Table>(cursor.input, std::move(*stream), *request_, settled, surveys);
     if (!table->is_empty()) return table;
   }
   return nullptr;
 }
 
-void Tables::settle_on_first(Table::Context context) {
+void Tables::settle_on_first() {
   for (; !pieces_.empty(); pieces_.pop_front()) {
-    if (const std::shared_ptr<Table> table = next_table(pieces_.front(), context)) {
+    if (const std::shared_ptr<Table> table = next_table(pieces_.front(), nullptr)) {
       add_columns(*table);
       pieces_.front().tables.push_back(table);
       if (!request_->member) inputs_[pieces_.front().piece.input].name = table->name;
@@ -66,7 +65,7 @@ void Tables::settle_on_all() {
       continue;
     }
     Cursor survey{cursor.piece};
-    while (const std::shared_ptr<Table> table = next_table(survey, {.surveys = true})) {
+    while (const std::shared_ptr<Table> table = next_table(survey, nullptr, true)) {
       add_columns(*table);
       // Moving on would inflate the rest for nothing.
       if (!request_->member) break;
@@ -81,19 +80,17 @@ void Tables::survey_pipe(Cursor& cursor) {
     auto bytes = std::make_unique<Lookahead>(std::move(stream->bytes));
     const InputFormat* format =
         request_->format != nullptr ? request_->format : format_of_name(stream->inner_name);
-    if (!request_->member &&
-        !(format != nullptr ? *format : format_of_content(*bytes, request_->options.csv.skip.value_or(0)))
-             .keys_in_records) {
+    if (!request_->member && !(format != nullptr ? *format : format_of_content(*bytes, request_->options.csv.skip.value_or(0))).keys_in_records) {
       stream->bytes = std::move(bytes);
       cursor.streams.push_back(std::move(*stream));
-      if (const std::shared_ptr<Table> table = next_table(cursor, {})) {
+      if (const std::shared_ptr<Table> table = next_table(cursor, nullptr)) {
         add_columns(*table);
         cursor.tables.push_back(table);
       }
       return;
     }
     const auto store = std::make_shared<const StoredStream>(*bytes);
-    Table table(nullptr, {stream->name, stream->inner_name, {}, replay(store)}, *request_, {.surveys = true});
+    Table table(nullptr, {stream->name, stream->inner_name, {}, replay(store)}, *request_, nullptr, true);
     if (!table.is_empty()) add_columns(table);
     stream->bytes = replay(store);
     stored.push_back(std::move(*stream));
@@ -178,7 +175,7 @@ std::shared_ptr<Table> Tables::next() {
       pieces_.pop_front();
     }
     if (current_->tables.empty()) {
-      table = next_table(*current_, {&schema_});
+      table = next_table(*current_, &schema_);
     } else {
       table = std::move(current_->tables.front());
       current_->tables.pop_front();
@@ -234,8 +231,7 @@ void Tables::inflate_ahead() {
 std::shared_ptr<Table> Tables::reopen(size_t input) const {
   const std::shared_ptr<Input> opened = open_input(inputs_[input].spec);
   std::optional<Stream> stream = opened->next();
-  return stream ? std::make_shared<Table>(opened, std::move(*stream), *request_, Table::Context{&schema_})
-                : nullptr;
+  return stream ? std::make_shared<Table>(opened, std::move(*stream), *request_, &schema_, false) : nullptr;
 }
 
 void Tables::interrupt() const {

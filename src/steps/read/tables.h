@@ -14,7 +14,7 @@ namespace wring {
 class Tables {
  public:
   // Reads the first header, or with union=true all of them.
-  Tables(std::shared_ptr<const ReadRequest> request, std::vector<ReadInput> inputs, Table::Context of_first);
+  Tables(std::shared_ptr<const ReadRequest> request, std::vector<ReadInput> inputs);
 
   const Schema& schema() const { return schema_; }  // Without the source column.
   const std::vector<ReadInput>& inputs() const { return inputs_; }
@@ -43,8 +43,8 @@ class Tables {
   };
 
   std::optional<Stream> next_stream(Cursor& cursor);
-  std::shared_ptr<Table> next_table(Cursor& cursor, Table::Context context);
-  void settle_on_first(Table::Context context);
+  std::shared_ptr<Table> next_table(Cursor& cursor, const Schema* settled, bool surveys = false);
+  void settle_on_first();
   void settle_on_all();
   void survey_pipe(Cursor& cursor);
   void add_columns(const Table& table);

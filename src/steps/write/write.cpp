@@ -228,7 +228,6 @@ Step make_step(WriteSpec spec) {
       opened->destination.sink = &outputs->open(opened->spec.output);
     }
   };
-  step.streams = [opened] { return opened->destination.streams(); };
   step.bind = [opened](const Binding& binding) { return std::make_unique<Write>(opened, binding); };
   return step;
 }
