@@ -1,5 +1,6 @@
 #include "io/zstd_compressor.h"
 
+#include <cmath>
 #include <new>
 
 #include "base/error.h"
@@ -57,31 +58,65 @@ class TableCompressor final : public Compressor {
   }
 
   void compress(std::string_view block, Buffer& out) override {
-    constexpr size_t kFirstTrial = 4;
-    constexpr size_t kBlocksPerTrial = 256;
     const bool suits =
         settings().simd && block.size() >= 16 * kKiB && block.size() >> FieldMatcher::kWindowLog == 0;
-    if (suits && blocks_++ % kBlocksPerTrial == kFirstTrial) return compress_with_trial(block, out);
-    if (suits && matches_fields_) return encoder_.encode(matcher_.match(block), block, out);
+    if (suits && until_trial_-- == 0) return compress_with_trial(block, out);
+    if (suits && usual_) {
+      const size_t start = out.size();
+      if (compress_by_field(block, out).is_near(*usual_)) return;
+      // The data has changed, so columns that are passed over may repeat now. Trials are dear, so they get
+      // rarer.
+      out.resize(start);
+      usual_.reset();
+      until_trial_ = pause_ = std::min(2 * pause_, kBlocksPerTrial);
+    }
     general_.compress(block, out);
   }
 
  private:
+  static constexpr size_t kFirstTrial = 4;
+  static constexpr size_t kBlocksPerTrial = 256;
+
+  // As shares of the block.
+  struct Outcome {
+    double size;
+    double matched;
+
+    bool is_near(const Outcome& other) const {
+      return std::abs(size / other.size - 1) < 0.04 && std::abs(matched - other.matched) < 0.02;
+    }
+  };
+
+  Outcome compress_by_field(std::string_view block, Buffer& out) {
+    const size_t start = out.size();
+    const std::span<const ZSTD_Sequence> matches = matcher_.match(block);
+    encoder_.encode(matches, block, out);
+    size_t matched = 0;
+    for (const ZSTD_Sequence& match : matches) matched += match.matchLength;
+    return {share_of(block, out.size() - start), share_of(block, matched)};
+  }
+
   void compress_with_trial(std::string_view block, Buffer& out) {
-    constexpr size_t kTolerablePerMille = 1044;
+    constexpr double kTolerable = 1.044;
     const size_t start = out.size();
     ZstdCompressor(ZSTD_CLEVEL_DEFAULT).compress(block, out);
     Buffer trial;
     matcher_.learn(block);
-    encoder_.encode(matcher_.match(block), block, trial);
-    matches_fields_ = trial.size() * 1000 <= (out.size() - start) * kTolerablePerMille;
+    usual_ = compress_by_field(block, trial);
+    if (usual_->size > share_of(block, out.size() - start) * kTolerable) usual_.reset();
+    until_trial_ = kBlocksPerTrial;
+  }
+
+  static double share_of(std::string_view block, size_t bytes) {
+    return static_cast<double>(bytes) / static_cast<double>(block.size());
   }
 
   ZstdCompressor general_{1};
   ZstdCompressor encoder_{1};
   FieldMatcher matcher_;
-  bool matches_fields_ = false;
-  size_t blocks_ = 0;
+  std::optional<Outcome> usual_;  // Set while matching by field.
+  size_t until_trial_ = kFirstTrial;
+  size_t pause_ = kFirstTrial;
 };
 
 }  // namespace

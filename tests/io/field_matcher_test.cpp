@@ -54,28 +54,41 @@ TEST(FieldMatcher, CoversRepeatingColumnsWithFewMatches) {
   EXPECT_LT(matches.size(), std::ranges::count(text, '\n') * 2);
 }
 
-TEST(FieldMatcher, WhateverFollowsATableReadsBack) {
-  const std::unique_ptr<Compressor> compressor = make_zstd_compressor(std::nullopt);
-  const std::string table = sales_text(200'000);
-  std::vector<size_t> sizes;
-  for (int block = 0; block < 8; ++block) {
-    Buffer frame;
-    compressor->compress(table, frame);
-    ASSERT_TRUE(unpacked(frame, table.size()) == table);
-    sizes.push_back(frame.size());
-  }
-  ASSERT_LT(sizes.back(), sizes.front()) << "the general search is still in use";
-
+TEST(FieldMatcher, MatchesRebuildAnyText) {
   std::mt19937 random(1);
-  for (const size_t size :
-       {0, 16'384, 16'447, 20'000, 131'071, 131'072, 131'073, 262'145, 1'048'575, 1'048'576}) {
-    for (int round = 0; round < (size > 200'000 ? 2 : 8); ++round) {
+  FieldMatcher matcher;
+  for (const size_t size : {16'384, 16'447, 20'000, 131'071, 131'072, 131'073, 262'145, 1'048'575}) {
+    for (int round = 0; round < (size > 200'000 ? 2 : 6); ++round) {
       const std::string text = round == 0 ? sales_text(size) : repetitive_text(size, random);
-      Buffer frame;
-      compressor->compress(text, frame);
-      ASSERT_TRUE(unpacked(frame, size) == text) << size << " bytes, round " << round;
+      if (round % 2 == 0) matcher.learn(text);
+      std::string rebuilt;
+      for (const ZSTD_Sequence& match : matcher.match(text)) {
+        rebuilt.append(text, rebuilt.size(), match.litLength);
+        ASSERT_LE(match.offset, rebuilt.size());
+        for (unsigned i = 0; i < match.matchLength; ++i) rebuilt += rebuilt.at(rebuilt.size() - match.offset);
+      }
+      ASSERT_TRUE(rebuilt == text) << size << " bytes, round " << round;
     }
   }
+}
+
+TEST(FieldMatcher, ServesZstdUntilTheDataChanges) {
+  const auto size_under = [](Compressor& compressor, const std::string& text) {
+    Buffer frame;
+    compressor.compress(text, frame);
+    EXPECT_TRUE(unpacked(frame, text.size()) == text);
+    return frame.size();
+  };
+  const std::unique_ptr<Compressor> compressor = make_zstd_compressor(std::nullopt);
+  const std::string table = sales_text(200'000);
+  const size_t general = size_under(*compressor, table);
+  for (int block = 0; block < 6; ++block) size_under(*compressor, table);
+  EXPECT_LT(size_under(*compressor, table), general);
+
+  std::string notes;
+  for (int i = 0; notes.size() < table.size(); ++i)
+    notes += fmt::format("{},,,,,a note that keeps coming back\n", i);
+  EXPECT_EQ(size_under(*compressor, notes), size_under(*make_zstd_compressor(std::nullopt), notes));
 }
 
 }  // namespace
