@@ -38,9 +38,9 @@ size_t usual_block_size() { return std::max(settings().block_size * 2, kLeastUsu
 size_t batch_byte_limit() { return std::max(2 * settings().block_size, 64 * kKiB); }
 
 size_t batch_record_limit() {
-  constexpr size_t kBytesPerToken = 16;
+  constexpr size_t kBytesPerOperation = 32;
   const size_t room = std::max(settings().memory / 8 / worker_count(), 4 * kMiB);
-  return std::clamp<size_t>(room / (kBytesPerToken * (program_tokens() + 1)), 16, 8192);
+  return std::clamp<size_t>(room / (kBytesPerOperation * (program_operations() + 1)), 16, 8192);
 }
 
 bool is_oversized(size_t record_bytes) {

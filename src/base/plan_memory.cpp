@@ -13,7 +13,7 @@ namespace {
 constexpr size_t kPlanAllowance = 12 * kMiB;
 
 std::atomic<size_t> charged_for_plan = 0;
-size_t longest_program = 0;
+size_t most_operations = 0;
 
 void charge_plan(size_t bytes, const char* what, const char* rule) {
   charged_for_plan += bytes;
@@ -27,11 +27,12 @@ void charge_columns(size_t columns, size_t bytes_each) {
   charge_plan(columns * bytes_each, "so many columns do", "2K for each column and each aggregate");
 }
 
-void charge_tokens(size_t tokens) {
-  constexpr size_t kBytesPerToken = 450;
-
-  const size_t before = std::exchange(longest_program, std::max(longest_program, tokens));
-  charge_plan((longest_program - before) * kBytesPerToken, "so long a program does",
+void charge_program(size_t terms, size_t literals) {
+  constexpr size_t kBytesPerTerm = 660;
+  static size_t longest = 0;
+  const size_t before = std::exchange(longest, std::max(longest, terms));
+  most_operations = std::max(most_operations, terms - literals);
+  charge_plan((longest - before) * kBytesPerTerm, "so long a program does",
               "2K for each term, or join a file in place of a long list");
 }
 
@@ -45,7 +46,7 @@ void charge_output(size_t bytes) {
   charge_plan(bytes, "so many outputs do", "3M for each compressed one, or 10M with xz");
 }
 
-size_t program_tokens() { return longest_program; }
+size_t program_operations() { return most_operations; }
 
 size_t plan_memory() { return std::max<size_t>(charged_for_plan, kPlanAllowance) - kPlanAllowance; }
 

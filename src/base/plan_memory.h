@@ -8,11 +8,13 @@ namespace wring {
 
 // Each throws an Error that names --memory if the run no longer fits.
 void charge_columns(size_t columns, size_t bytes_each);
-void charge_tokens(size_t tokens);  // Only the longest program counts, as one is kept at a time.
+void charge_program(size_t terms,
+                    size_t literals);  // Only the longest program counts, as one is kept at a time.
 void charge_input_file(size_t name_size);
 void charge_output(size_t bytes);
 
-size_t program_tokens();
+// The terms that are no literals, and so may have a value for each record.
+size_t program_operations();
 // What has been charged beyond the program's own allowance.
 size_t plan_memory();
 

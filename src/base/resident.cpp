@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 
 #include "base/budget.h"
@@ -35,9 +36,9 @@ void require_room_for_copies(size_t record_bytes, size_t copies) {
       resident_memory() + copies * record_bytes <= settings().memory + kOverhead)
     return;
   throw Error(
-      "a record of {}, with the copies that the steps make of it, does not fit in --memory {}; allow ten "
-      "times its size",
-      format_size(record_bytes), format_size(settings().memory));
+      "a step holds {} for one record or group, and the copies do not fit in --memory {}; raise it to {}",
+      format_size(record_bytes), format_size(settings().memory),
+      format_size(std::max<uint64_t>(2 * settings().memory, 10 * record_bytes)));
 }
 
 }  // namespace wring

@@ -35,7 +35,7 @@ class MergeSource final : public Source {
     const size_t longest = range.longest_record();
     const bool is_huge = is_oversized(longest);
     if (!is_huge) lock.unlock();
-    require_room_for_copies(longest, 2);
+    require_room_for_copies(longest, 3);
     visit_({range.merge(worker.arena), sequence, final}, worker);
     if (is_huge) worker.arena = Arena();
     merger_.read_ahead(range);

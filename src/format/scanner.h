@@ -38,7 +38,7 @@ struct Opening {
   const Schema* settled = nullptr;
   // or else whether to find them in the whole stream, using it up, rather than in its first records.
   bool surveys = false;
-  };
+};
 
 struct Heading {
   std::vector<ColumnInfo> columns;  // None for an empty input.

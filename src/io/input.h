@@ -63,7 +63,7 @@ class Input {
   virtual void interrupt() = 0;
   // False for a regular file: it can be read again, and reading it never waits on another process.
   virtual bool is_pipe() const = 0;
-  };
+};
 
 // Never waits, and holds no descriptor for a regular file before next(). A pipe is opened in the background
 // at once, and is drained into a spool whenever the run would otherwise starve on another pipe.

@@ -26,7 +26,6 @@ class Origin : public std::enable_shared_from_this<Origin> {
   std::unique_ptr<ByteSource> open();
   // As Input's.
   void interrupt();
-  
 
  private:
   class Reader;

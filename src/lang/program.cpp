@@ -1,6 +1,8 @@
 // Cuts a program's tokens into statements and steps.
 #include "lang/parser.h"
 
+#include <algorithm>
+
 #include "base/message.h"
 #include "base/plan_memory.h"
 
@@ -61,11 +63,20 @@ Statement parse_statement(std::span<Token> tokens, const Parameters& parameters)
   return statement;
 }
 
+void charge_for(std::span<const Token> tokens) {
+  const auto is_literal = [](const Token& token) {
+    return token.kind == Token::Kind::number || token.kind == Token::Kind::string ||
+           token.kind == Token::Kind::raw_string;
+  };
+  const auto is_term = [](const Token& token) { return !token.is_symbol(","); };
+  charge_program(std::ranges::count_if(tokens, is_term), std::ranges::count_if(tokens, is_literal));
+}
+
 }  // namespace
 
 std::vector<Statement> parse_program(std::string_view text, const Parameters& parameters) {
   std::vector<Token> tokens = join_lines(tokenize(text));
-  charge_tokens(tokens.size());
+  charge_for(tokens);
   std::vector<Statement> statements;
   size_t begin = 0;
   for (size_t i = 0; i <= tokens.size(); ++i) {

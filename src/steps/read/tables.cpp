@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/plan_memory.h"
 #include "base/message.h"
+#include "base/plan_memory.h"
 #include "format/stored_stream.h"
 #include "io/read_ahead.h"
 
@@ -80,7 +80,9 @@ void Tables::survey_pipe(Cursor& cursor) {
     auto bytes = std::make_unique<Lookahead>(std::move(stream->bytes));
     const InputFormat* format =
         request_->format != nullptr ? request_->format : format_of_name(stream->inner_name);
-    if (!request_->member && !(format != nullptr ? *format : format_of_content(*bytes, request_->options.csv.skip.value_or(0))).keys_in_records) {
+    if (!request_->member &&
+        !(format != nullptr ? *format : format_of_content(*bytes, request_->options.csv.skip.value_or(0)))
+             .keys_in_records) {
       stream->bytes = std::move(bytes);
       cursor.streams.push_back(std::move(*stream));
       if (const std::shared_ptr<Table> table = next_table(cursor, nullptr)) {

@@ -1,5 +1,7 @@
 #include "steps/write/output_file.h"
 
+#include "base/budget.h"
+
 namespace wring {
 
 OutputFile::OutputFile(ByteSink& sink, const FileStyle& style, BlockQueue& queue,
@@ -20,6 +22,10 @@ void OutputFile::append(std::string_view records) {
 }
 
 void OutputFile::adopt(Buffer& records) {
+  if (is_oversized(records.size())) {
+    flush();
+    has_records_ = has_records_ || style_.separator.empty();
+  }
   if (!has_records_ || pager_ || !gathered_.empty()) return append(records.view());
   gathered_.swap(records);
   if (gathered_.size() >= style_.block_size) flush();

@@ -36,9 +36,6 @@ class Write : public WriteOperator {
         queue_(spec_.compression),
         reorder_([this](Piece& piece) { commit(piece); }) {
     schema_ = binding.input;
-    // What gathers for a block, and what the allocator loses around it.
-    const size_t block_size = worthwhile_block_size(spec_.compression.codec);
-    charge_output(block_size > 0 ? 2 * block_size + 800 * kKiB : 64 * kKiB);
     for (const ast::Name& name : spec_.pattern.columns()) {
       key_columns_.push_back(schema_.index_of(name.text, name.span));
     }
@@ -171,7 +168,18 @@ class Write : public WriteOperator {
     }
   }
 
+  // Once the output turns out not to be small: what gathers for a block, and what the allocator loses around
+  // it.
+  void charge_for_blocks(size_t bytes) {
+    constexpr uint64_t kSmall = 128 * kKiB;
+    const uint64_t before = std::exchange(committed_, committed_ + bytes);
+    if (before >= kSmall || committed_ < kSmall) return;
+    const size_t block_size = worthwhile_block_size(spec_.compression.codec);
+    charge_output(block_size > 0 ? 2 * block_size + 800 * kKiB : kSmall);
+  }
+
   void commit(Piece& piece) {
+    charge_for_blocks(piece.bytes.size());
     const std::lock_guard lock(files_mutex_);
     if (!stopped_) files_->add(piece);
     if (piece.faulty) files_->flush();
@@ -210,6 +218,7 @@ class Write : public WriteOperator {
   std::mutex files_mutex_;
   std::optional<FileSet> files_;
   bool stopped_ = false;
+  uint64_t committed_ = 0;
   uint32_t parts_appended_ = 0;
   std::exception_ptr table_failure_;
   std::jthread table_timer_;
