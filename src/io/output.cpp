@@ -47,10 +47,22 @@ class InPlace final : public ByteSink {
   bool is_terminal_ = false;
 };
 
+constexpr int kMostLinks = 40;
+
+// The descriptor that `path` stands for, perhaps through links, as a container's log files do.
+std::optional<int> descriptor_behind(std::filesystem::path path) {
+  std::error_code no_link;
+  for (int links = 0; !no_link && links < kMostLinks; ++links) {
+    if (const auto number = inherited_descriptor(path.lexically_normal().native())) return number;
+    path = path.parent_path() / std::filesystem::read_symlink(path, no_link);
+  }
+  return std::nullopt;
+}
+
 // The absolute path that writing to `path` reaches, through links whose targets need not exist.
 std::string resolve(const std::string& path) {
   namespace fs = std::filesystem;
-  constexpr int kMostLinks = 40;
+
   std::error_code problem;
   fs::path resolved = fs::absolute(path, problem);
   for (int links = 0; !problem && links < kMostLinks; ++links) {
@@ -143,7 +155,7 @@ ByteSink& Outputs::open(const OutputSpec& spec) {
   if (spec.kind == OutputSpec::Kind::command)
     return *state_->pipes.emplace_back(OutputPipe::for_command(spec));
   if (spec.text == "-") return state_->open_inherited(STDOUT_FILENO, "standard output");
-  if (const auto number = inherited_descriptor(spec.text)) return state_->open_inherited(*number, spec.text);
+  if (const auto number = descriptor_behind(spec.text)) return state_->open_inherited(*number, spec.text);
   return state_->open_named(spec.text);
 }
 
