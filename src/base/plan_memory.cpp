@@ -24,7 +24,8 @@ void charge_plan(size_t bytes, const char* what, const char* rule) {
 }  // namespace
 
 void charge_columns(size_t columns, size_t bytes_each) {
-  charge_plan(columns * bytes_each, "so many columns do", "2K for each column and each aggregate");
+  charge_plan(columns * bytes_each, "so many columns do",
+              "2K for each column and each aggregate, or 20K for each column to describe");
 }
 
 void charge_program(size_t terms, size_t literals) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <new>
+#include <system_error>
 
 #include "base/error.h"
 #include "base/settings.h"
@@ -59,6 +60,10 @@ int main(int count, char** words) {
     return fail(1, "out of memory; lower --memory to what the system can give");
   } catch (const Cancelled&) {
     return fail(1, "interrupted");
+  } catch (const std::system_error& error) {
+    const bool is_thread = error.code() == std::errc::resource_unavailable_try_again;
+    return fail(
+        1, is_thread ? "cannot start a thread; lower --threads, or raise ulimit -u or -v" : error.what());
   } catch (const std::exception& error) {
     return fail(1, error.what());
   }

@@ -119,7 +119,7 @@ void Origin::prepare_path(const InputSpec& spec) {
   const std::optional<int> inherited = inherited_input(path);
   if ((inherited ? fstat(*inherited, &status) : stat(path.c_str(), &status)) != 0)
     throw_cannot("read", name_);
-  if (S_ISDIR(status.st_mode)) {
+  if (S_ISDIR(status.st_mode) && !inherited) {
     throw Error("cannot read {}: it is a folder; name the files in it, as in {}", printable(name_),
                 show(path + (path.ends_with('/') ? "*.csv" : "/*.csv")));
   }
