@@ -10,9 +10,11 @@ namespace wring {
 class OrdinalCounter {
  public:
   // The ordinal of the batch's first record.
+  Ordinal peek(const Batch& batch, const Worker& worker) { return {batch.sequence, next_[worker].row}; }
+  // The same, and moves on.
   Ordinal count(const Batch& batch, const Worker& worker) {
+    const Ordinal first = peek(batch, worker);
     Ordinal& next = next_[worker];
-    const Ordinal first{batch.sequence, next.row};
     next.row = batch.last ? 0 : next.row + batch.size;
     return first;
   }

@@ -132,11 +132,15 @@ class TextRoom {
 
   // kPadding more bytes may be written.
   char* take(size_t size, size_t row) {
-    check(size, row);
-    left_ -= size;
+    count(size, row);
     char* room = arena_.text(size);
     arena_.shrink_to(room + size);
     return room;
+  }
+  // For text that was put in the arena by other means.
+  void count(size_t size, size_t row) {
+    check(size, row);
+    left_ -= size;
   }
   // The last `unused` bytes of the latest room, which start at `end`.
   void give_back(char* end, size_t unused) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/settings.h"
+#include "expr/node.h"
 
 namespace wring {
 
@@ -37,6 +38,8 @@ std::shared_ptr<const Scrubber> make_scrubber(const Options& options, Span whole
 
 const Field* scrub_fields(const Scrubber& scrubber, const Field* fields, size_t count, Arena& arena) {
   Field* changed = nullptr;
+  static const std::string name = "scrub";
+  TextRoom room(arena, name);
   for (size_t row = 0; row < count; ++row) {
     uint64_t hits = 0;
     const std::string_view text = scrubber.scrub(fields[row].view(), arena, hits);
@@ -45,6 +48,7 @@ const Field* scrub_fields(const Scrubber& scrubber, const Field* fields, size_t 
       throw RowError(row, "scrub's replacements make a field longer than {}; choose a shorter replace=",
                      format_size(kMaxRecordSize));
     }
+    if (text.size() > fields[row].size) room.count(text.size() - fields[row].size, row);
     if (changed == nullptr) changed = std::copy_n(fields, count, arena.array<Field>(count)) - count;
     changed[row] = Field(text);
   }

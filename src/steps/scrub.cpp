@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "expr/scrub_fields.h"
+#include "steps/in_parts.h"
 #include "steps/parsers.h"
 
 namespace wring {
@@ -24,18 +25,26 @@ class Scrub final : public Operator {
     return later;
   }
 
-  void consume(const Batch& batch, Worker& worker) override {
-    const std::span<Column> columns = batch.widened(0, worker.arena);
-    for (const size_t column : columns_) {
-      // A column with nothing to scrub stays lazy, and so can still be copied raw.
-      const Field* fields = batch.fields(column, worker.arena);
-      const Field* scrubbed = scrub_fields(*scrubber_, fields, batch.size, worker.arena);
-      if (scrubbed != fields) columns[column] = Column::of(scrubbed);
-    }
-    out_->consume(batch.with_columns(columns), worker);
+  void consume(const Batch& input, Worker& worker) override {
+    evaluate_in_parts(
+        input, worker.arena, [&](const Batch& batch) { return scrubbed_columns(batch, worker.arena); },
+        [&](const Batch& batch, std::span<Column> columns) {
+          out_->consume(batch.with_columns(columns), worker);
+        });
   }
 
  private:
+  std::span<Column> scrubbed_columns(const Batch& batch, Arena& arena) const {
+    const std::span<Column> columns = batch.widened(0, arena);
+    for (const size_t column : columns_) {
+      // A column with nothing to scrub stays lazy, and so can still be copied raw.
+      const Field* fields = batch.fields(column, arena);
+      const Field* scrubbed = scrub_fields(*scrubber_, fields, batch.size, arena);
+      if (scrubbed != fields) columns[column] = Column::of(scrubbed);
+    }
+    return columns;
+  }
+
   std::shared_ptr<const Scrubber> scrubber_;
   std::vector<size_t> columns_;
 };

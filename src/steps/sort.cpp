@@ -1,5 +1,6 @@
 #include "exec/held_rows.h"
 #include "exec/sorting_operator.h"
+#include "steps/in_parts.h"
 #include "steps/parsers.h"
 #include "steps/sort_keys.h"
 
@@ -42,10 +43,16 @@ class Sort final : public SortingOperator {
   }
 
   void consume(const Batch& input, Worker& worker) override {
-    Batch batch = input;
-    const OrdinalKeys ordinals(ordinals_.count(batch, worker));
-    const Field* keys = on_valid_prefix(batch, [&] { return keys_.encode(batch, &ordinals, worker.arena); });
-    if (!worker.report_fault(batch)) rows_.add(batch, nullptr, keys, worker);
+    evaluate_in_parts(
+        input, worker.arena,
+        [&](const Batch& batch) {
+          const OrdinalKeys ordinals(ordinals_.peek(batch, worker));
+          return keys_.encode(batch, &ordinals, worker.arena);
+        },
+        [&](const Batch& batch, const Field* keys) {
+          ordinals_.count(batch, worker);
+          if (!worker.report_fault(batch)) rows_.add(batch, nullptr, keys, worker);
+        });
   }
 
   void save_findings(Saver& saver) const override { keys_.save_kinds(saver); }

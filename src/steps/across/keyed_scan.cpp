@@ -96,11 +96,14 @@ void KeyedScan::check_memory() {
 }
 
 void KeyedScan::consume(const Batch& input, Worker& worker) {
+  evaluate_in_parts(
+      input, worker.arena, [&](const Batch& batch) { return function_->prepare(batch, worker.arena); },
+      [&](const Batch& batch, KeyedFunction::Input prepared) { scan(batch, prepared, worker); });
+}
+
+void KeyedScan::scan(Batch batch, KeyedFunction::Input prepared, Worker& worker) {
   Arena& arena = worker.arena;
-  Batch batch = input;
   const OrdinalKeys ordinals(ordinals_.count(batch, worker));
-  const KeyedFunction::Input prepared =
-      on_valid_prefix(batch, [&] { return function_->prepare(batch, arena); });
   const HashedKey* keys =
       hash_keys(combine_keys(key_columns(batch, keys_, schema_.decimal_mark, arena), batch.size, arena),
                 batch.size, arena);

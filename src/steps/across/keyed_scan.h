@@ -63,6 +63,7 @@ class KeyedScan : public SortingOperator {
   size_t width_;
 
  private:
+  void scan(Batch batch, KeyedFunction::Input prepared, Worker& worker);
   Batch compute(const Batch& batch, KeyedFunction::Input input, char* const* states, Arena& arena,
                 Arena& heap) const;
 

@@ -1,6 +1,7 @@
 #include "steps/read/tables.h"
 
 #include <algorithm>
+#include <atomic>
 
 #include "base/message.h"
 #include "base/plan_memory.h"
@@ -51,8 +52,16 @@ void Tables::settle_on_first() {
   for (; !pieces_.empty(); pieces_.pop_front()) {
     if (const std::shared_ptr<Table> table = next_table(pieces_.front(), nullptr)) {
       add_columns(*table);
-      pieces_.front().tables.push_back(table);
-      if (!request_->member) inputs_[pieces_.front().piece.input].name = table->name;
+      ReadInput& input = inputs_[pieces_.front().piece.input];
+      if (!request_->member) input.name = table->name;
+      // Each holds a descriptor and a decoder until its turn, so all but a few views' files are opened again.
+      constexpr unsigned kMostKeptOpen = 4;
+      static std::atomic<unsigned> files_opened = 0;
+      if (input.is_pipe || files_opened++ < kMostKeptOpen) {
+        pieces_.front().tables.push_back(table);
+      } else {
+        pieces_.front() = {pieces_.front().piece};
+      }
       return;
     }
   }

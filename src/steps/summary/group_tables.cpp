@@ -71,7 +71,7 @@ const uint32_t* GroupTables::find_groups(size_t grouping, const SummaryInput& in
 
 void GroupTables::update(const SummaryInput& input, SortLane& lane, Arena& arena) {
   const size_t count = input.origins.rows.count;
-  for (size_t g = 0; g < tables_.size(); ++g) {
+  for (size_t g = 0, unchecked = 0; g < tables_.size(); ++g) {
     const Arena::Scope scope(arena);
     const uint32_t* ids = find_groups(g, input, arena);
     char* const* rows = tables_[g].groups.states(ids, count, arena);
@@ -87,7 +87,10 @@ void GroupTables::update(const SummaryInput& input, SortLane& lane, Arena& arena
                                     heap_);
     take_values(g, ids, input, lane, arena);
     // Adding up all tables takes longer than a few records do.
-    if (count > tables_.size() / 8 || g + 1 == tables_.size()) make_room(lane);
+    unchecked += count;
+    if (unchecked <= tables_.size() / 8 && g + 1 < tables_.size()) continue;
+    make_room(lane);
+    unchecked = 0;
   }
 }
 
@@ -220,7 +223,7 @@ void GroupTables::flush(SortLane& lane) {
   for (size_t g = 0; g < tables_.size(); ++g) {
     flush_states(g, lane);
     tables_[g].groups.clear(layout_.has_many_tables());
-    tables_[g].order_keys = {};
+    tables_[g].order_keys = std::vector<Field>();
   }
   heap_.clear_and_trim();
   if (is_oversized(saved_.capacity())) saved_ = Buffer();

@@ -6,6 +6,7 @@
 #include "base/plan_memory.h"
 #include "exec/ordinal.h"
 #include "exec/sorting_operator.h"
+#include "steps/in_parts.h"
 #include "steps/parsers.h"
 #include "steps/summary/group_reducer.h"
 #include "steps/summary/summary_tables.h"
@@ -137,17 +138,22 @@ class Summary final : public SortingOperator {
 
   void consume(const Batch& input, Worker& worker) override {
     Arena& arena = worker.arena;
-    Batch batch = with_fields_located(input, arena);
-    const Ordinal first = ordinals_.count(batch, worker);
-    const std::span<const Field*> keys = key_columns(batch, layout_.key_columns, layout_.decimal_mark, arena);
-    const std::span inputs(arena.array<AggregateInput>(layout_.aggregates.size()), layout_.aggregates.size());
-    on_valid_prefix(batch, [&] {
+    const auto prepare = [&](const Batch& batch) {
+      const std::span inputs(arena.array<AggregateInput>(layout_.aggregates.size()),
+                             layout_.aggregates.size());
       for (size_t a = 0; a < inputs.size(); ++a) inputs[a] = layout_.aggregates[a]->prepare(batch, arena);
-    });
-    if (worker.report_fault(batch) || batch.size == 0) return;
-    const HashedKey* hashes =
-        keys.empty() ? nullptr : hash_keys(combine_keys(keys, batch.size, arena), batch.size, arena);
-    tables_->update({keys, hashes, inputs, {batch, first, {nullptr, batch.size}}}, worker);
+      return inputs;
+    };
+    const auto update = [&](const Batch& batch, std::span<const AggregateInput> inputs) {
+      const Ordinal first = ordinals_.count(batch, worker);
+      if (worker.report_fault(batch) || batch.size == 0) return;
+      const std::span<const Field*> keys =
+          key_columns(batch, layout_.key_columns, layout_.decimal_mark, arena);
+      const HashedKey* hashes =
+          keys.empty() ? nullptr : hash_keys(combine_keys(keys, batch.size, arena), batch.size, arena);
+      tables_->update({keys, hashes, inputs, {batch, first, {nullptr, batch.size}}}, worker);
+    };
+    evaluate_in_parts(with_fields_located(input, arena), arena, prepare, update);
   }
 
   void flush() override { tables_->flush(); }
