@@ -13,7 +13,6 @@ std::atomic<size_t> transit_used = 0;
 // A worker holds its block, the offsets and values taken from it, and output with its compressor.
 constexpr size_t kBlocksPerWorker = 12;
 constexpr size_t kAlwaysAllowed = 2;
-constexpr size_t kLeastUsualBlock = 512 * kKiB;
 }  // namespace
 
 void fit_blocks_to_budget() {
@@ -33,7 +32,7 @@ size_t holder_share(size_t holders) {
   return (settings().memory / 8 * 5 - plan_memory()) / std::max<size_t>(holders, 1);
 }
 
-size_t usual_block_size() { return std::max(settings().block_size * 2, kLeastUsualBlock); }
+size_t usual_block_size() { return std::max(settings().block_size * 2, 512 * kKiB); }
 
 size_t batch_byte_limit() { return std::max(2 * settings().block_size, 64 * kKiB); }
 
@@ -44,8 +43,7 @@ size_t batch_record_limit() {
 }
 
 bool is_oversized(size_t record_bytes) {
-  return record_bytes > kLeastUsualBlock &&
-         record_bytes > std::max(usual_block_size(), Reservation::limit() / worker_count() / 4);
+  return record_bytes > std::max(usual_block_size(), Reservation::limit() / worker_count() / 4);
 }
 
 size_t Reservation::limit() { return settings().memory / 4; }

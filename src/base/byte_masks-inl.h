@@ -23,9 +23,10 @@ HWY_INLINE Bytes load_bytes(const char* from) {
   return hn::LoadU(ByteTag(), reinterpret_cast<const uint8_t*>(from));
 }
 
-HWY_INLINE uint64_t bits_of(hn::Mask<ByteTag> mask) {
+template <class Tag = ByteTag>
+HWY_INLINE uint64_t bits_of(hn::Mask<Tag> mask) {
   uint64_t bits = 0;
-  hn::StoreMaskBits(ByteTag(), mask, reinterpret_cast<uint8_t*>(&bits));
+  hn::StoreMaskBits(Tag(), mask, reinterpret_cast<uint8_t*>(&bits));
   return bits;
 }
 

@@ -1,5 +1,6 @@
 // A run takes memory before any record does: for its program, its columns, its files and its outputs. That is
-// estimated as they become known, and comes out of the share of the steps that hold data.
+// estimated as they become known, and what is known by then comes out of the share of the steps that hold
+// data.
 #pragma once
 
 #include <cstddef>
@@ -8,8 +9,8 @@ namespace wring {
 
 // Each throws an Error that names --memory if the run no longer fits.
 void charge_columns(size_t columns, size_t bytes_each);
-void charge_program(size_t terms,
-                    size_t literals);  // Only the longest program counts, as one is kept at a time.
+// Only the longest program counts, as one is kept at a time.
+void charge_program(size_t terms, size_t literals);
 void charge_input_file(size_t name_size);
 void charge_output(size_t bytes);
 

@@ -26,13 +26,13 @@ constexpr int kColumnShift = 24;
 constexpr uint32_t kOffsetMask = (1 << kColumnShift) - 1;
 
 HWY_INLINE uint32_t common_prefix(const char* one, const char* other) {
-  const hn::CappedTag<uint8_t, kMostAfter> d;
+  using Tag = hn::CappedTag<uint8_t, kMostAfter>;
   uint64_t equal = 0;
-  for (size_t i = 0; i < kMostAfter; i += hn::Lanes(d)) {
-    const auto bytes = [&](const char* at) { return hn::LoadU(d, reinterpret_cast<const uint8_t*>(at + i)); };
-    uint64_t bits = 0;
-    hn::StoreMaskBits(d, hn::Eq(bytes(one), bytes(other)), reinterpret_cast<uint8_t*>(&bits));
-    equal |= bits << i;
+  for (size_t i = 0; i < kMostAfter; i += hn::Lanes(Tag())) {
+    const auto bytes = [&](const char* at) {
+      return hn::LoadU(Tag(), reinterpret_cast<const uint8_t*>(at + i));
+    };
+    equal |= bits_of<Tag>(hn::Eq(bytes(one), bytes(other))) << i;
   }
   return lowest_bit(~equal);
 }

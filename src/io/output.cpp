@@ -62,7 +62,6 @@ std::optional<int> descriptor_behind(std::filesystem::path path) {
 // The absolute path that writing to `path` reaches, through links whose targets need not exist.
 std::string resolve(const std::string& path) {
   namespace fs = std::filesystem;
-
   std::error_code problem;
   fs::path resolved = fs::absolute(path, problem);
   for (int links = 0; !problem && links < kMostLinks; ++links) {

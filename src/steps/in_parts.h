@@ -6,12 +6,11 @@
 namespace wring {
 
 // Calls take(part) for the whole batch, or for slices of it if it stands for too much text, as when many
-// records share one long value. size_of(row) gives a record's.
+// records share one long value. size_of(row) gives a record's, and `total` is their sum.
 template <class SizeOf, class Take>
-void in_parts_by_size(const Batch& batch, Arena& arena, const SizeOf& size_of, const Take& take) {
+void in_parts_by_size(const Batch& batch, size_t total, Arena& arena, const SizeOf& size_of,
+                      const Take& take) {
   const size_t limit = batch_byte_limit();
-  size_t total = 0;
-  for (size_t row = 0; row < batch.size; ++row) total += size_of(row);
   if (total <= limit) return take(batch);
   for (size_t begin = 0, end = 0; begin < batch.size; begin = end) {
     for (size_t bytes = 0; end < batch.size && bytes < limit;) bytes += size_of(end++);
@@ -27,8 +26,10 @@ void in_parts_by_column(const Batch& batch, size_t column, Arena& arena, const T
   const Column& values = batch.columns[column];
   if (values.fields == nullptr) return take(batch);
   const Field* const fields = fields_of(values, batch.size, arena);
+  size_t total = 0;
+  for (size_t row = 0; row < batch.size; ++row) total += fields[row].size;
   in_parts_by_size(
-      batch, arena, [fields](size_t row) { return fields[row].size; }, take);
+      batch, total, arena, [fields](size_t row) { return fields[row].size; }, take);
 }
 
 // Calls deliver(batch, evaluate(batch)), as on_valid_prefix() would, but in several parts if the text that

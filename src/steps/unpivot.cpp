@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "data/decimal_marks.h"
 #include "expr/expr.h"
 #include "steps/in_parts.h"
@@ -58,9 +60,10 @@ class Unpivot final : public Operator {
       const Field* fields = batch.fields(column, arena);
       for (size_t i = 0; i < batch.size; ++i) sizes[i] += fields[i].size;
     }
-    const auto repeats = static_cast<uint32_t>(melted_.size());
+    const size_t repeats = melted_.size();
+    const size_t total = std::accumulate(sizes.begin(), sizes.end(), size_t{0}) * repeats;
     in_parts_by_size(
-        melt(batch, arena), arena, [&](uint32_t row) { return sizes[row / repeats]; },
+        melt(batch, arena), total, arena, [&](size_t row) { return sizes[row / repeats]; },
         [&](const Batch& part) { out_->consume(part, worker); });
   }
 

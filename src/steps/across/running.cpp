@@ -181,9 +181,10 @@ class CumulativeExtreme final : public Stateful<Best> {
     }
     int order = number.is_text() ? field.view().compare(best.field.view()) : compare(number, best.number);
     // Texts of over 38 digits may differ where their doubles do not.
-    const Arena::Scope scope(arena);
-    if (order == 0 && (number.kind == Number::Kind::real || best.number.kind == Number::Kind::real))
+    if (order == 0 && (number.kind == Number::Kind::real || best.number.kind == Number::Kind::real)) {
+      const Arena::Scope scope(arena);
       order = compare_values(field, info_.decimal.mark, best.field.copy(arena), info_.decimal.mark);
+    }
     return sign_ > 0 ? order > 0 : order < 0;
   }
 

@@ -48,14 +48,13 @@ class BlockQueue final : public Chores {
   void write_front(std::unique_lock<std::mutex>& lock);
 
   Compression compression_;
-  std::vector<std::unique_ptr<Compressor>>
-      compressors_;  // Per worker, made on first use, and kept if they fit.
+  // Per worker, made on first use, and kept if they fit.
+  std::vector<std::unique_ptr<Compressor>> compressors_;
   std::mutex mutex_;
   std::condition_variable moved_;
   std::deque<Block> blocks_;
   std::deque<Block*> unclaimed_;  // Those that wait for a compressor.
   bool writing_ = false;
-
   std::atomic<uint64_t> bytes_written_ = 0;
 };
 
